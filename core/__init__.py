@@ -1,0 +1,1 @@
+"""The engine: files → entries → findings → decisions → edits → files."""

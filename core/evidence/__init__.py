@@ -1,0 +1,1 @@
+"""The code and history behind a claim."""

@@ -1,0 +1,1 @@
+"""What a scan reports, and the choices that each finding offers."""

@@ -1,0 +1,1 @@
+"""Embedding, comparing and assisting. Knows nothing of stores."""

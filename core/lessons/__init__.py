@@ -1,0 +1,1 @@
+"""OpenCastle's lessons."""

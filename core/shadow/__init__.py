@@ -1,0 +1,1 @@
+"""ShadowFrog's .shadow folder."""

@@ -1,0 +1,1 @@
+"""The archive of experiments under _dreams."""
