@@ -34,6 +34,8 @@ class Verdict:
     confidence: float
     """The chance that the pair is a merge (same or contained), a conflict or distinct, as said."""
     reason: str = ""
+    wording: str = ""
+    """For a merge, one text that says all of both. A judge that can write saves a request by it."""
 
     @property
     def merges(self) -> bool:
@@ -94,7 +96,7 @@ class Investigation:
 
 
 class Assistant(Protocol):
-    """Writes and investigates. Each method may be called from many threads, and raises JudgeError."""
+    """Writes and investigates. Each method is safe in many threads, and raises JudgeError."""
 
     def merge(self, texts: Sequence[str]) -> str:
         """One entry that says all that the texts say; the first is the one that stays."""
