@@ -1,0 +1,65 @@
+"""Fits the early exits and the calibration to the dev split, as the shipped runtime sees it."""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file
+
+from meditate.core.judge.local import cascade, models, runtime, tokens
+from meditate.core.judge.local.decision import Decision, coarse
+from meditate.core.judge.local.layout import CLASSES, EXITS
+from meditate.core.judge.local.network import Floats, Network
+from tools.train.claims import Pair
+
+LOST_AT_AN_EXIT = 0.005
+"""The share of rightly found pairs that each early exit may cost."""
+SURE = 0.9
+MERGE = CONFLICT = 0.5
+
+
+def opinions(adapters: Path, pairs: list[Pair]) -> tuple[Floats, Floats]:
+    """Every exit's chances with the longer text first, and with the shorter first."""
+    read, pool = tokens.Reader(str(models.COMPARER_TOKENIZER.path)), runtime.threads()
+    network = Network(load_file(adapters), pool)
+    ordered = [sorted((read(p.a), read(p.b)), key=len, reverse=True) for p in pairs]
+    shown = dict(enumerate([(a, b) for a, b in ordered] + [(b, a) for a, b in ordered]))
+    found = np.empty((len(shown), len(EXITS), len(CLASSES)), np.float32)
+
+    def fill(batch: list[int]) -> None:
+        found[batch] = cascade.opinions(network, [shown[i] for i in batch], ())
+
+    list(pool.map(fill, cascade.batches(shown)))
+    return found[: len(pairs)], found[len(pairs) :]
+
+
+def scaling(chances: Floats, labels: list[int]) -> tuple[float, list[float]]:
+    """The one sharpness and three biases that make the labels likeliest."""
+    logs, targets = torch.tensor(np.log(chances + 1e-9)), torch.tensor(labels)
+    sharpness, bias = torch.ones(1, requires_grad=True), torch.zeros(3, requires_grad=True)
+    optimiser = torch.optim.LBFGS([sharpness, bias], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        value = torch.nn.functional.cross_entropy(sharpness * logs + bias, targets)
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    return round(sharpness.item(), 3), [round(b, 3) for b in bias.tolist()]
+
+
+def calibrate(adapters: Path, pairs: list[Pair]) -> Decision:
+    forward, backward = opinions(adapters, pairs)
+    labels = [max(CLASSES.index(pair.relation) - 2, 0) for pair in pairs]
+    last = forward[:, -1]
+    unsure = coarse(last).max(1, keepdims=True) < SURE
+    final = coarse(np.where(unsure, cascade.both_orders(last, backward[:, -1]), last))
+    found = (final.argmax(1) == labels) & (final.argmax(1) != 2)
+    leave = np.quantile(forward[found, :-1, -1], 1 - LOST_AT_AN_EXIT, axis=0)
+    digest = hashlib.sha256(adapters.read_bytes()).hexdigest()
+    leaving = [round(chance, 4) for chance in leave.tolist()]
+    return Decision(digest, leaving, SURE, *scaling(final, labels), MERGE, CONFLICT)
