@@ -99,7 +99,8 @@ class AgentJudge:
             for place, verdict in verdicts.items():
                 judged_any = True
                 reason = self._redactor.sentence(verdict.reason)
-                yield indexes[place], replace(verdict, reason=reason)
+                wording = self._redactor.proposal(verdict.wording, prompt.text)
+                yield indexes[place], replace(verdict, reason=reason, wording=wording)
             rest = [index for place, index in enumerate(indexes) if place not in verdicts]
             if not rest:
                 continue

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any, Literal, cast
 
 from meditate.core.judge.agents.channel import Blame, Failure
@@ -27,6 +28,8 @@ def read_verdicts(reply: str, count: int) -> dict[int, Verdict]:
                 continue
             confidence = CONFIDENCES.get(_word(item.get("confidence")), CONFIDENCES["likely"])
             verdict = Verdict(Relation(word), confidence, _string(item.get("reason")))
+            if verdict.merges:
+                verdict = replace(verdict, wording=_string(item.get("merged")).strip())
             if verdicts.setdefault(number - 1, verdict).relation != verdict.relation:
                 disputed.add(number - 1)
     agreed = {place: verdict for place, verdict in verdicts.items() if place not in disputed}

@@ -31,13 +31,14 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
-def verdicts(request, decide=lambda a, b: "distinct"):
+def verdicts(request, decide=lambda a, b: "distinct", merged=""):
     listed = [
         {
             "id": pair["id"],
             "reason": "So they read.",
             "verdict": decide(pair["a"], pair["b"]),
             "confidence": "certain",
+            "merged": merged,
         }
         for pair in request.data["pairs"]
     ]

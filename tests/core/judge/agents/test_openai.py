@@ -66,6 +66,12 @@ def test_ten_files_a_request_and_all_at_once(server, agent):
     assert sorted(map(len, files)) == [5, 10, 10, 10]
 
 
+def test_a_merge_comes_with_its_wording(server, agent):
+    decide = {"a0.0": "same", "a1.0": "conflict"}
+    server.respond = lambda request: verdicts(request, lambda a, b: decide[a], " Both. ")
+    assert [answer.wording for answer in judged(agent(), questions(2))] == ["Both.", ""]
+
+
 def test_a_request_is_bounded(server, agent):
     long = [Question("a" * 20_000, str(n), "0.md") for n in range(5)]
     answers = judged(agent(), [*questions(1, each=250), *long, Question("a" * 300_000, "b")])
@@ -207,7 +213,7 @@ def test_no_key_is_repeated(server, agent, monkeypatch, status, in_url):
     def echo(request):
         said = f"{KEY} {request.headers['Authorization']}"
         if status == 200:
-            return verdicts(request).replace("So they read.", said)
+            return verdicts(request, lambda a, b: "same", said).replace("So they read.", said)
         return Raw(status, said)
 
     server.respond = echo
