@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from meditate.core.errors import Unreadable
+from meditate.core.evidence.definitions import GRAMMARS
 from meditate.core.evidence.symbols import find_symbol, unix_newlines
 from meditate.core.project import Project
 
@@ -85,7 +86,7 @@ def _language(path: str) -> str:
     from pygments.lexers import find_lexer_class_for_filename
 
     name = PurePosixPath(path).name
-    if name.endswith(".h"):
-        return "cpp"  # reads C too, while the C lexer misses C++
+    if GRAMMARS.get(PurePosixPath(path).suffix) == "cpp":
+        return "cpp"  # Pygments takes .h for C, and knows only some of C++'s suffixes
     lexer = find_lexer_class_for_filename(name)
     return lexer.aliases[0] if lexer and lexer.aliases else "text"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from meditate.core.evidence.names import name_parts
+from meditate.core.evidence.names import MAX_LENGTH, name_parts
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -21,7 +21,7 @@ _SUFFIXES = {
     "rust": ".rs",
     "java": ".java",
     "c": ".c",
-    "cpp": ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tpp .cu .cuh",
+    "cpp": ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tpp .tcc .cu .cuh",
 }
 GRAMMARS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
@@ -68,8 +68,7 @@ _NOT_A_SCOPE = {"self", "this", "cls", "module", "exports"}
 
 class Definition(NamedTuple):
     name: tuple[str, ...]
-    first: int
-    last: int
+    node: Node
     minor: bool
     """A prototype, a local variable or the like: shown only when nothing else has the name."""
 
@@ -102,7 +101,7 @@ def _walk(root: Node) -> Iterator[Definition]:
         for name in _names(node) if kind in _FIELDS else ():
             own = tuple(part for part in name[:-1] if part not in _NOT_A_SCOPE) + name[-1:]
             inner = ((owner if own != name else scope) + own)[-16:]
-            yield Definition(inner, *_lines(node), _is_minor(node, local))
+            yield Definition(inner, node, _is_minor(node, local))
         if "class" in kind and inner != scope:
             owner = inner
         local = local or (any(word in kind for word in _FUNCTIONS) and "declarator" not in kind)
@@ -148,7 +147,7 @@ def _is_minor(node: Node, local: bool) -> bool:
     return not holds_code and (local or node.type == "pair" or bool(exported))
 
 
-def _lines(node: Node) -> tuple[int, int]:
+def lines_of(node: Node) -> tuple[int, int]:
     """Its lines, with its decorators, attributes and template header."""
     row, column = node.end_point
     last = row + 1 if column else row
@@ -163,4 +162,6 @@ def _lines(node: Node) -> tuple[int, int]:
 
 
 def _text(node: Node) -> str:
+    if node.end_byte - node.start_byte > MAX_LENGTH:
+        return ""  # an expression, not a name
     return (node.text or b"").decode("utf-8", "replace")

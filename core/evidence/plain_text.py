@@ -2,18 +2,22 @@
 
 import re
 
+MAX_DEFINITIONS = 50
+
 _KEYWORDS = (
     "def|defp|defn|defmodule|defmacro|defun|define|fn|fun|func|function|sub|proc|procedure|method"
     "|class|struct|enum|trait|interface|protocol|extension|record|object|module|namespace|type"
     "|data|message|service|table|view|const|let|val|var|macro"
 )
 _COMMENT = re.compile(r"\s*(//|/\*|\*|--|;|#(?!\s*define))")
+_BLOCK_COMMENT = re.compile(r"(?<!\S)/\*(?:.*?\*/|.*)", re.DOTALL)
 _STATEMENT = re.compile(r"\s*(return|await|new|throw|else|if|while|yield|raise|case|not)\b")
 _CLOSER = re.compile(r"\s*([})\]]|end\b)")
 _LONGEST_LINE = 400
 
 
 def find_in_text(source: str, name: tuple[str, ...]) -> list[tuple[int, int]]:
+    source = _BLOCK_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
     lines = [line[:_LONGEST_LINE] for line in source.split("\n")]
     spans = [(1, len(lines))]
     for part in name[:-1]:
@@ -34,18 +38,20 @@ def _find(lines: list[str], name: str, within: list[tuple[int, int]]) -> list[tu
     ]
     looks = (
         rf"\b(?i:{_KEYWORDS})\s+(?:[\w:]+[.:])?{word}",
-        rf"^[\w\s<>\[\],.*&?:]*[\w>\]*&?]\s+[*&]*(?:\w+::)*{word}\s*(?:<[^()]*>)?\(",
-        rf"^\s*{word}\s*\(.*\)\s*\{{|^(?:\w+::)*{word}\s*\([^;]*$",
+        rf"^[\w\s<>\[\],.*&?:]*[\w>\]*&?]\s+[*&]*(?:\w+::)*{word}\s*(?:<[^()]*>|[A-Z]+)?\(",
+        rf"^\s*{word}\s*\(.*\)\s*\{{|^(?:\w+::)*{word}\s*\([^;]*$|^\s*{word}\([^;]*\)$",
         rf"^\s*(?:\w+\s+)*[$\"']?{word}[\"']?\s*(?::|=(?!=)|<-)",
     )
     for look in map(re.compile, looks):
         if starts := [index for index in candidates if look.search(lines[index])]:
-            return [(start + 1, _block_end(lines, start) + 1) for start in starts[:50]]
+            return [(start + 1, _block_end(lines, start) + 1) for start in starts[:MAX_DEFINITIONS]]
     return []
 
 
 def _block_end(lines: list[str], start: int) -> int:
     """The last line that is indented under the start, or that closes it."""
+    if lines[start].rstrip().endswith(";"):
+        return start
     depth = _indent(lines[start])
     end = start
     for index in range(start + 1, len(lines)):

@@ -3,9 +3,18 @@
 import re
 from pathlib import PurePosixPath
 
-from meditate.core.evidence.definitions import GRAMMARS, Definition, read_definitions
+from meditate.core.evidence.definitions import GRAMMARS, Definition, lines_of, read_definitions
 from meditate.core.evidence.names import name_parts
-from meditate.core.evidence.plain_text import find_in_text
+from meditate.core.evidence.plain_text import MAX_DEFINITIONS, find_in_text
+
+# Macros that decorate C and C++: alone on a line, or around the name of a class or namespace.
+_CAPITALS = r"_*[A-Z][A-Z0-9_]{2,}\b(?:\([^()\n]*\))?"
+_MACRO = re.compile(
+    rf"^[ \t]*{_CAPITALS}[ \t]*$"
+    rf"|(?:(?<=\bclass )|(?<=\bstruct )){_CAPITALS} (?=(?!final\b)\w)"
+    rf"|(?<=\w) {_CAPITALS}(?<=\))(?=\n\{{)",
+    re.MULTILINE,
+)
 
 
 def unix_newlines(source: str) -> str:
@@ -21,12 +30,17 @@ def find_symbol(path: str, source: str, symbol: str) -> list[tuple[int, int]]:
     grammar = GRAMMARS.get(PurePosixPath(path).suffix.lower())
     if grammar is None:
         return find_in_text(source, name)
+    if name[-1].removeprefix("operator") not in source:
+        return []
     definitions, understood = read_definitions(grammar, source)
-    if found := _best_matches(definitions, name, path):
-        return _outermost([(one.first, one.last) for one in found])
-    # Macros and half-written code can hide a definition from the grammar.
-    scopes_exist = all(scope in source for scope in name[:-1])
-    return find_in_text(source, name) if scopes_exist and not understood else []
+    found = _best_matches(definitions, name, path)
+    if not understood and grammar in ("c", "cpp") and all(one.minor for one in found):
+        definitions, _ = read_definitions(grammar, _MACRO.sub("", source))
+        found = _best_matches(definitions, name, path) or found
+    if not found and not understood and all(scope in source for scope in name[:-1]):
+        # Macros and half-written code can hide a definition, or its scope, from the grammar.
+        return find_in_text(source, name)
+    return _outermost([lines_of(one.node) for one in found[:MAX_DEFINITIONS]])
 
 
 def _best_matches(

@@ -120,6 +120,20 @@ EXPORT int CALL WINAPI open_queue(IN int a, OUT int b) {
   return 1;
 }
 """,
+    "macros.h": """\
+namespace jobs VISIBILITY(default)
+{
+BEGIN_VERSION
+class JOBS_API Queue : public Base {
+  NO_DISCARD
+  int& operator[](int at) { return 0; }
+};
+/*
+   when you call drain(), it waits
+*/
+EXTERN int EXPORT drain OF((int a));
+}
+""",
     "a.rb": """\
 class Stack
   def put(x)
@@ -197,6 +211,9 @@ CASES = [
     ("a.cpp", "Queue::operator==", [(9, 9)]),
     ("a.cpp", "Box::get", [(10, 11)]),
     ("macros.c", "open_queue", [(2, 4)]),
+    ("macros.h", "jobs::Queue", [(4, 7)]),
+    ("macros.h", "Queue::operator[]", [(6, 6)]),
+    ("macros.h", "drain", [(11, 11)]),
     ("a.rb", "Queue#put", [(7, 9)]),
     ("a.rb", "gone", []),
     ("a.cs", "Queue.Put", [(3, 6)]),
