@@ -39,7 +39,9 @@ def find_symbol(path: str, source: str, symbol: str) -> list[tuple[int, int]]:
         found = _best_matches(definitions, name, path) or found
     if not found and not understood and all(scope in source for scope in name[:-1]):
         # Macros and half-written code can hide a definition, or its scope, from the grammar.
-        return find_in_text(source, name)
+        found = [one for one in definitions if one.name == name[-1:]]
+        if not found:
+            return find_in_text(source, name)
     return _outermost([lines_of(one.node) for one in found[:MAX_DEFINITIONS]])
 
 
