@@ -25,6 +25,9 @@ class _Edit(NamedTuple):
     """As the store named it, which may be through a link."""
 
 
+Savepoint = dict[str, _Edit]
+
+
 class Workspace(Project):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
@@ -82,13 +85,13 @@ class Workspace(Project):
     def save(self, file: TextFile) -> None:
         self.write(file.path, file.encode())
 
-    def savepoint(self) -> dict[str, _Edit]:
+    def savepoint(self) -> Savepoint:
         return dict(self._edits)
 
-    def roll_back(self, savepoint: dict[str, _Edit]) -> None:
+    def roll_back(self, savepoint: Savepoint) -> None:
         self._edits = dict(savepoint)
 
-    def edited(self, since: dict[str, _Edit] | None = None) -> list[str]:
+    def edited(self, since: Savepoint | None = None) -> list[str]:
         """The paths written, as the stores named them."""
         earlier = since or {}
         return sorted(e.path for real, e in self._edits.items() if earlier.get(real) is not e)

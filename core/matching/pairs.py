@@ -1,0 +1,122 @@
+"""Choosing the pairs worth comparing. Their number grows linearly with the entries."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from meditate.core.judge.protocols import Embedder
+from meditate.core.judge.rules import skeleton, tokens
+from meditate.core.text import content_words
+
+if TYPE_CHECKING:
+    from meditate.core.judge.protocols import Vectors
+
+Pair = tuple[int, int]
+
+_ALIKE_NEIGHBOURS = 6
+_CONTAINER_WINDOW = 24
+_NEAR_PARTNERS = 6
+_FAR_PARTNERS = 3
+_CANDIDATES = 24
+_RARE_WORD_USES = 3
+_RARE_WORD_FLOOR = 0.2
+_CELLS_AT_ONCE = 4_000_000
+
+
+def literal_pairs(texts: Sequence[str]) -> Iterator[Pair]:
+    """Pairs that the rules may have a verdict on. Texts of one place must stand together."""
+    joined: list[str] = []
+    equal: dict[str, list[int]] = defaultdict(list)
+    alike: dict[int, list[int]] = defaultdict(list)
+    uses: dict[str, list[int]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        parts = tokens(text)
+        joined.append(f" {' '.join(parts)} ")
+        equal[joined[index]].append(index)
+        alike[hash(skeleton(parts))].append(index)
+        for token in set(parts):
+            uses[token].append(index)
+    for bucket in (*equal.values(), *alike.values()):
+        for position, index in enumerate(bucket[:-1]):
+            following = bucket[position + 1 : position + 1 + _ALIKE_NEIGHBOURS]
+            yield from ((index, other) for other in following)
+    for index, text in enumerate(joined):
+        # Whatever contains a text also has its rarest word.
+        holders: list[int] = min((uses[token] for token in text.split()), key=len, default=[])
+        middle = bisect_left(holders, index)
+        for other in holders[max(middle - _CONTAINER_WINDOW, 0) : middle + _CONTAINER_WINDOW]:
+            if len(joined[other]) > len(text) and text in joined[other]:
+                yield min(index, other), max(index, other)
+
+
+def similar_pairs(
+    texts: Sequence[str],
+    vectors: Vectors,
+    places: Sequence[Hashable],
+    embedder: Embedder,
+    wanted: Callable[[int, int], bool],
+    rare_words_anywhere: bool,
+) -> dict[Pair, float]:
+    """Each entry's closest few in its own place and elsewhere, with their cosines."""
+    import numpy as np
+
+    pairs: dict[Pair, float] = {}
+
+    def take(index: int, others: Sequence[int], limit: int, floor: float) -> None:
+        cosines = (vectors[list(others)] @ vectors[index]).tolist() if others else []
+        for cosine, other in sorted(zip(cosines, others, strict=True), reverse=True):
+            pair = (min(index, other), max(index, other))
+            if not limit or cosine < floor:
+                break
+            if index != other and wanted(*pair):
+                pairs[pair] = cosine
+                limit -= 1
+
+    members: dict[Hashable, list[int]] = defaultdict(list)
+    for index, place in enumerate(places):
+        members[place].append(index)
+    for group in members.values():
+        if len(group) > 1:
+            for index, closest in zip(group, _closest(vectors[group], None), strict=True):
+                take(index, [group[other] for other in closest], _NEAR_PARTNERS, embedder.near)
+    if len(members) > 1:
+        numbers = {place: number for number, place in enumerate(members)}
+        codes = np.array([numbers[place] for place in places], dtype=np.float32)
+        for index, closest in enumerate(_closest(vectors, codes)):
+            elsewhere = [other for other in closest if places[other] != places[index]]
+            take(index, elsewhere, _FAR_PARTNERS, embedder.far)
+    for index, sharing in _sharing_a_rare_word(texts).items():
+        allowed = [o for o in sharing if rare_words_anywhere or places[o] == places[index]]
+        take(index, allowed, 1, _RARE_WORD_FLOOR)
+    return pairs
+
+
+def _closest(vectors: Vectors, places: Vectors | None) -> Iterator[list[int]]:
+    """For each vector, the nearest ones; with `places`, those of other places come first."""
+    import numpy as np
+
+    count = len(vectors)
+    rows = max(_CELLS_AT_ONCE // count, 1)
+    for start in range(0, count, rows):
+        cosines = vectors[start : start + rows] @ vectors.T
+        if places is not None:
+            cosines[places[start : start + rows, None] == places[None, :]] = -2
+        kept = min(_CANDIDATES, count)
+        yield from np.argpartition(cosines, count - kept, axis=1)[:, count - kept :].tolist()
+
+
+def _sharing_a_rare_word(texts: Sequence[str]) -> dict[int, list[int]]:
+    uses: dict[str, list[int]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        for word in content_words(text):
+            if len(word) > 3:
+                uses[word].append(index)
+    sharing: dict[int, set[int]] = defaultdict(set)
+    for holders in uses.values():
+        if 1 < len(holders) <= _RARE_WORD_USES:
+            for index in holders:
+                sharing[index].update(holders)
+    return {index: sorted(others) for index, others in sorted(sharing.items())}
