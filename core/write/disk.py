@@ -20,7 +20,7 @@ MAX_READ_BYTES = 256 * 1024 * 1024
 
 _FLAGS = sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 _CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.EBADF, errno.EACCES}
-_SYNC_THREADS = 16
+_THREADS = 16
 
 
 def status(path: Path) -> os.stat_result | None:
@@ -112,15 +112,17 @@ def remove(path: Path) -> None:
             _patiently(lambda: os.unlink(path))
 
 
-def keep_aside(path: Path, aside: Path) -> bool:
-    """Keep hold of the very file that is about to be replaced, and of what is still written to it.
+def remove_all(paths: Iterable[Path]) -> None:
+    _together(remove, list(filter(exists, paths)))
 
-    True if a hard link did it. Otherwise the file was renamed, and its name is free for now.
-    """
-    if _link(path, aside):
-        return True
-    replace(path, aside)
-    return False
+
+def swap(source: Path, target: Path, aside: Path) -> None:
+    """Replace the target, but keep hold of that very file and what is still written to it."""
+    if _link(target, aside):
+        replace(source, target)
+    else:
+        replace(target, aside)
+        place_new(source, target)
 
 
 def place_new(source: Path, target: Path) -> None:
@@ -141,8 +143,11 @@ def make_folder(path: Path) -> None:
 def remove_if_empty(folder: Path) -> None:
     found = status(folder)
     if found and stat.S_ISDIR(found.st_mode) and not names(folder):
-        with suppress(OSError):
+        try:
             os.rmdir(folder)
+        except OSError as error:
+            if error.errno in (errno.EROFS, errno.EIO):  # otherwise someone is using it
+                raise
 
 
 def sync_files(paths: Iterable[Path]) -> None:
@@ -178,9 +183,7 @@ def _link(source: Path, target: Path) -> bool:
         os.link(source, target)
     except (FileExistsError, FileNotFoundError):
         raise
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS):
-            raise
+    except OSError:  # no hard links here, or no room for another name
         return False
     return True
 
@@ -197,16 +200,20 @@ def _patiently(operation: Callable[[], None]) -> None:
             time.sleep(0.02)
 
 
-def _together(sync: Callable[[Path], None], paths: list[Path]) -> None:
-    """Flushes that wait at the same time share one trip to the disk."""
-    if len(paths) < _SYNC_THREADS:
-        for path in paths:
-            sync(path)
+def _together(operation: Callable[[Path], None], paths: list[Path]) -> None:
+    """Operations that wait at the same time share a trip to the disk."""
+
+    def run(share: list[Path]) -> None:
+        for path in share:
+            operation(path)
+
+    if len(paths) < _THREADS:
+        run(paths)
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(_SYNC_THREADS) as pool:
-        list(pool.map(sync, paths))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(run, (paths[start::_THREADS] for start in range(_THREADS))))
 
 
 def _sync_file(path: Path) -> None:

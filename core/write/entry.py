@@ -76,8 +76,8 @@ class Entry:
 
     def scratch(self, root: Path, index: int) -> Scratch:
         target = root / self.record.paths[index]
-        folder, stem = target.parent, f".meditate-{self.token}-{index}"
-        return Scratch(target, *(folder / f"{stem}.{role}" for role in Scratch._fields[1:]))
+        stem = f".meditate-{self.token}-{index}"
+        return Scratch(target, *(target.with_name(f"{stem}.{n}") for n in Scratch._fields[1:]))
 
     def encode(self) -> Iterator[bytes]:
         contents = [data for change in self.changes for data in change[1:] if data]

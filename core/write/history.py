@@ -13,7 +13,7 @@ from meditate.core.write.entry import Damaged, Entry, Record, load
 from meditate.core.write.journal import MAX_RECORDS, Journal, Past
 from meditate.core.write.locks import writer_lock
 from meditate.core.write.recovery import recover_locked
-from meditate.core.write.targets import JOURNAL, check_kind, is_direct
+from meditate.core.write.targets import JOURNAL, check_kind, direct_among
 from meditate.core.write.transaction import transact
 
 __all__ = ["Record", "changes_of", "history", "undo"]
@@ -57,9 +57,10 @@ def _undo(journal: Journal, past: Past) -> Record:
         entry = replace(entry, modes=tuple(mode and mode & 0o666 | 0o600 for mode in entry.modes))
     for path in entry.record.paths:
         check_kind(path, foreign=foreign)
-    for path in (*entry.record.paths, *entry.locks):
-        if not is_direct(journal.root, path):
-            raise MeditateError(f"{path} is a link or outside the project, so nothing was undone.")
+    named = {*entry.record.paths, *entry.locks}
+    if astray := named - direct_among(journal.root, named):
+        path = min(astray)
+        raise MeditateError(f"{path} is a link or outside the project, so nothing was undone.")
     files = Project(journal.root)
     changes = []
     for path, before, after in entry.changes:

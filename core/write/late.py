@@ -68,8 +68,7 @@ def collect(journal: Journal, rescue: Rescue) -> None:
                 disk.replace(file, folder / f"{index}-{len(data)}")
         if age >= MAX_BATCHES - 1:
             with suppress(OSError):
-                for name in disk.names(folder):
-                    disk.remove(folder / name)
+                disk.remove_all(folder / name for name in disk.names(folder))
                 disk.remove_if_empty(folder)
 
 

@@ -15,13 +15,14 @@ from meditate.core.errors import MeditateError
 from meditate.core.write import disk
 from meditate.core.write.entry import Entry
 from meditate.core.write.journal import Journal
-from meditate.core.write.targets import JOURNAL, is_direct
+from meditate.core.write.targets import JOURNAL, direct_among
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 WRITER_WAIT_SECONDS = 10.0
 CITATION_WAIT_SECONDS = 2.0
+SIGNING_WAIT_SECONDS = 0.2
 POLL_SECONDS = 0.02
 
 _holders: set[tuple[Path, int, int]] = set()
@@ -93,14 +94,14 @@ def release_citation_locks(root: Path, entry: Entry) -> None:
     """Remove those that bear the writer's pid, or that it made but did not live to sign."""
     unsigned = []
     began = entry.record.time.timestamp() - POLL_SECONDS  # files are stamped by a coarser clock
-    for lock in entry.locks:
+    for lock in sorted(direct_among(root, entry.locks)):
         content = _lock_content(root, lock)
         if content == b"pid=%d\n" % entry.pid:
             disk.remove(root / lock)
         elif content == b"" and (found := disk.status(root / lock)) and found.st_mtime >= began:
             unsigned.append(lock)
     if unsigned:
-        time.sleep(10 * POLL_SECONDS)  # a live writer signs at once
+        time.sleep(SIGNING_WAIT_SECONDS)  # a live writer signs at once
     for lock in unsigned:
         if _lock_content(root, lock) == b"":
             disk.remove(root / lock)
@@ -108,7 +109,7 @@ def release_citation_locks(root: Path, entry: Entry) -> None:
 
 def _lock_content(root: Path, lock: str) -> bytes | None:
     try:
-        return disk.read(root / lock) if is_direct(root, lock) else None
+        return disk.read(root / lock)
     except OSError:
         return None
 
@@ -158,5 +159,6 @@ def _try_lock(journal: Journal) -> BaseFileLock | None:
 
 
 def _remove_folders(journal: Journal) -> None:
-    disk.remove_if_empty(journal.folder)
-    disk.remove_if_empty(journal.folder.parent)
+    with suppress(OSError):
+        disk.remove_if_empty(journal.folder)
+        disk.remove_if_empty(journal.folder.parent)

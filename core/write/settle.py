@@ -12,7 +12,7 @@ from meditate.core.write.entry import Entry, Scratch
 from meditate.core.write.journal import Journal, Stage
 from meditate.core.write.locks import release_citation_locks
 from meditate.core.write.rescue import Rescue
-from meditate.core.write.targets import is_direct
+from meditate.core.write.targets import direct_among, is_direct
 
 GRACE_SECONDS = 0.02
 """For an agent that opened a file just before it was replaced, and is about to write."""
@@ -21,9 +21,10 @@ GRACE_SECONDS = 0.02
 def settle(journal: Journal, entry: Entry, stage: Stage, rescue: Rescue) -> None:
     """Finish a committed write; take back any other."""
     root = journal.root
+    direct = direct_among(root, entry.record.paths)
     files = []
     for index, change in enumerate(entry.changes):
-        if is_direct(root, change.path) and not (root / change.path).is_dir():
+        if change.path in direct and not (root / change.path).is_dir():
             files.append((change, entry.scratch(root, index), entry.modes[index]))
         elif stage is Stage.SWAPPING and change.before is not None:
             rescue.save(change.path, change.before)
@@ -47,9 +48,8 @@ def settle(journal: Journal, entry: Entry, stage: Stage, rescue: Rescue) -> None
         rescue.carry(path, found, expected, current, scratch.spare)
         replaced.append(late.Replaced(path, file, len(found)))
     late.keep(journal, replaced)
-    for _, scratch, _ in files:
-        for file in (scratch.out, scratch.old, scratch.spare, scratch.new):
-            disk.remove(file)
+    disk.remove_all(file for _, s, _ in files for file in (s.out, s.old, s.spare))
+    disk.remove_all(scratch.new for _, scratch, _ in files)  # last: it says how to read `out`
     release_citation_locks(root, entry)
     _remove_folders(root, entry.emptied_folders if committed else entry.made_folders)
     if committed:
@@ -82,12 +82,13 @@ def _put_back(change: FileChange, scratch: Scratch, mode: int | None, rescue: Re
                 disk.make_folder(folder)
         disk.create_like(spare, change.before, target, mode)
         disk.sync_files([spare])
-    if disk.exists(target):
-        if disk.exists(out):
-            rescue.save(change.path, disk.read(target) or b"")
-        else:
-            disk.keep_aside(target, out)
-    disk.replace(source, target)
+    if not disk.exists(target):
+        disk.place_new(source, target)
+    elif not disk.exists(out):
+        disk.swap(source, target, out)
+    else:  # made anew while an earlier recovery had the name free
+        rescue.save(change.path, disk.read(target) or b"")
+        disk.replace(source, target)
 
 
 def _needs_journal_copy(change: FileChange, scratch: Scratch) -> bool:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from meditate.core.errors import MeditateError, Unreadable
@@ -13,6 +16,7 @@ JOURNAL = f"{HOME}/journal"
 RECOVERED = f"{HOME}/recovered"
 LOCK_SUFFIX = ".citation.lock"
 
+_PLAIN_NAME = re.compile(r"\w[\w .-]*")
 _MARKDOWN = (".md", ".mdc", ".mdx", ".markdown", ".md.bak")
 _OTHER_TEXT = (".json", ".jsonl", ".txt", ".cursorrules", ".windsurfrules", ".clinerules")
 # package.json and CMakeLists.txt run commands, so a journal from elsewhere gets these alone.
@@ -33,6 +37,21 @@ def is_direct(root: Path, path: str) -> bool:
         return Project(root).canonical(path) == path
     except Unreadable:
         return False
+
+
+def direct_among(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those that `is_direct` accepts, looking at each folder once."""
+    folder_is_direct = cache(partial(is_direct, root))
+    found = set()
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        if os.name == "nt" or not (folder and _PLAIN_NAME.fullmatch(name)):
+            direct = is_direct(root, path)
+        else:
+            direct = folder_is_direct(folder) and not os.path.islink(f"{root}/{path}")  # noqa: PTH114
+        if direct and not path.startswith("./"):
+            found.add(path)
+    return found
 
 
 def own_folder(root: Path, path: str) -> Path:

@@ -20,7 +20,13 @@ from meditate.core.write.locks import take_citation_lock, writer_lock
 from meditate.core.write.recovery import recover_locked
 from meditate.core.write.rescue import Rescue, sentence
 from meditate.core.write.settle import settle
-from meditate.core.write.targets import JOURNAL, LOCK_SUFFIX, check_kind, folders_above
+from meditate.core.write.targets import (
+    JOURNAL,
+    LOCK_SUFFIX,
+    check_kind,
+    direct_among,
+    folders_above,
+)
 
 
 @contextmanager
@@ -36,14 +42,16 @@ def commit(
 ) -> Record:
     """Write the changes, inside `exclusive`. With none, the record's id is 0 and it is not kept."""
     files = Project(project.root)  # afresh: the caller's may remember links that have changed
-    real = [
-        change._replace(path=files.canonical(change.path))
-        for change in changes
-        if change.before != change.after
-    ]
+    locked = [lock.removesuffix(LOCK_SUFFIX) for lock in locks]
+    direct = direct_among(project.root, {*locked, *(change.path for change in changes)})
+
+    def followed(path: str) -> str:
+        return path if path in direct else files.canonical(path)
+
+    real = [FileChange(followed(path), old, new) for path, old, new in changes if old != new]
     if not real:
         return Record(0, datetime.now(UTC), label, ())
-    locks = [files.canonical(lock.removesuffix(LOCK_SUFFIX)) + LOCK_SUFFIX for lock in locks]
+    locks = [followed(path) + LOCK_SUFFIX for path in locked]
     journal = Journal(project.root)
     with writer_lock(journal):
         return transact(journal, real, label, locks)
@@ -161,10 +169,10 @@ class _Writer:
             try:
                 if after is None:
                     disk.replace(target, old)
-                elif before is not None and disk.keep_aside(target, old):
-                    disk.replace(new, target)
-                else:
+                elif before is None:
                     disk.place_new(new, target)
+                else:
+                    disk.swap(new, target, old)
             except (FileNotFoundError, FileExistsError):
                 raise _changed(self.at) from None
         disk.sync_folders(folders)
