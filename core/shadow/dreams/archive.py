@@ -26,10 +26,13 @@ _gits: WeakKeyDictionary[Project, Git | None] = WeakKeyDictionary()
 class Archive:
     def __init__(self, files: Project) -> None:
         self.files = files
+        # One walk spares each folder and file the cost of resolving its path.
+        below = (path.split("/")[2:] for path in files.walk(FOLDER, suffix=""))
+        folders = {parts[0] for parts in below if len(parts) > 1}
         self.dreams = {
             name: Dream(files, name)
             for name in files.names(FOLDER)
-            if not name.startswith(("_", ".")) and self._is_folder(name)
+            if not name.startswith(("_", ".")) and (name in folders or self._is_folder(name))
         }
         self.error: Unreadable | None = None
         try:
