@@ -69,7 +69,8 @@ def open_scope(
 def scan(scope: Scope, judge: Judge | None = None, *, investigate: bool = False) -> Scan:
     """Iterate over the result for findings as they come, or call its `findings()`."""
     _refuse_if_interrupted(scope)
-    return Scan(scope, judge or open_judge(scope.settings.judge), investigate=investigate)
+    judge = judge or open_judge(scope.settings.judge, project=scope.root)
+    return Scan(scope, judge, investigate=investigate)
 
 
 def decide(

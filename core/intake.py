@@ -17,13 +17,13 @@ from meditate.core.findings.merge import Merge
 from meditate.core.findings.simple import Flag
 from meditate.core.given import Line, Reading
 from meditate.core.judge.judge import Judge
+from meditate.core.project import Project
 from meditate.core.scan import Scan
 from meditate.core.scope import Scope
 from meditate.core.text import counted, digest
 from meditate.core.textfile import decode, split_lines
 from meditate.core.wording import is_placeholder
 
-MAX_BYTES = 64 * 1024 * 1024
 _MERGE_KINDS = ("duplicate", "near-duplicate", "cross-scope", "preference", "duplicate-pointer")
 
 
@@ -38,16 +38,16 @@ class Given:
     notices: list[str] = field(default_factory=list)
 
 
-def read_given(scope: Scope, data: bytes, source: str = "The findings") -> Given:
+def read_given(
+    scope: Scope, data: bytes, source: str = "The findings", files: Project | None = None
+) -> Given:
     """Raises MeditateError if the data is not text, or has text but no JSON line."""
-    if len(data) > MAX_BYTES:
-        raise MeditateError(f"{source} is larger than the limit of 64 MiB.")
-    return _Intake(scope).read(decode(source, data)[0], source)
+    return _Intake(scope, files).read(decode(source, data)[0], source)
 
 
 class _Intake:
-    def __init__(self, scope: Scope) -> None:
-        self._given = Given(Scan(scope, Judge()))
+    def __init__(self, scope: Scope, files: Project | None) -> None:
+        self._given = Given(Scan(scope, Judge(), files))
         self._reading = Reading(self._given.scan.stores)
 
     def read(self, text: str, source: str) -> Given:

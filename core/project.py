@@ -21,6 +21,7 @@ class Project:
         self.root = Path(os.path.realpath(root))
         # Resolving links costs more than reading a small file, so walk() vouches for plain ones.
         self._plain: set[str] = set()
+        self._walked: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
 
     def canonical(self, path: str) -> str:
         """The path with links followed. Raises Unreadable if it leaves the project."""
@@ -80,8 +81,13 @@ class Project:
         """Every file under a folder, each real file once. `skip` names folders by path.
 
         A link that leaves the project or a folder that cannot be listed is returned too, so
-        that reading it says why it was skipped.
+        that reading it says why it was skipped. The disk is listed once: a Project is one look.
         """
+        if (folder, suffix, skip) not in self._walked:
+            self._walked[folder, suffix, skip] = self._list(folder, suffix, skip)
+        return list(self._walked[folder, suffix, skip])
+
+    def _list(self, folder: str, suffix: str, skip: tuple[str, ...]) -> list[str]:
         found: list[str] = []
         links: list[str] = []
         top = self.canonical(folder)

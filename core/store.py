@@ -170,6 +170,10 @@ class BaseStore(ABC, Generic[Parsed]):
         """For the loser of a conflict."""
         return [Remove(entry.key)]
 
+    def fate(self, entry: Entry) -> str:
+        """What `overrule` does to this entry, in a word."""
+        return self.overruled
+
     def targets(self, entry: Entry) -> Sequence[Target]:
         """Where an entry can be moved."""
         return ()
@@ -196,17 +200,17 @@ class BaseStore(ABC, Generic[Parsed]):
     def edit(self, work: Workspace, edits: Edits) -> None:
         """Carry out `edits.outcomes`. The result is parsed again and checked against them."""
 
-    def repair(self, work: Workspace, edits: Edits) -> None:  # noqa: B027
+    def repair(self, work: Workspace, edits: Edits) -> None:
         """Carry out `edits.adds` and `edits.repairs`. No entry may go unless it is released."""
 
-    def settle(self, work: Workspace, edited: Sequence[str]) -> None:  # noqa: B027
+    def settle(self, work: Workspace, edited: Sequence[str]) -> None:
         """Bring what is derived from the edited files up to date: links, counts, indexes."""
 
     def violations(self, path: str) -> int:
         """How many format rules a file breaks. A write may not raise the number."""
         return 0
 
-    def record(self, work: Workspace, plan: Plan) -> None:  # noqa: B027
+    def record(self, work: Workspace, plan: Plan) -> None:
         """Add logs to a finished plan, and lines to its summary. Called once for every write.
 
         `apply` calls it when nothing was decided, too.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from meditate.core.entry import EntryKey
 from meditate.core.escalations import QUESTION, open_pairs
 from meditate.core.operations import Remove
 from meditate.core.plan import Plan
@@ -64,7 +65,7 @@ def summarise(plan: Plan) -> Summary:
         for store in plan.stores.values()
         for path in store.paths()
     )
-    counted_already = set()
+    counted_already: set[EntryKey] = set()
     for decision in plan.written:
         label = _LABELS.get(decision.kind, "Repairs made")
         removals = {op.entry for op in decision.operations if isinstance(op, Remove)}

@@ -62,6 +62,10 @@ class Finding(ABC):
         }
         return [{"action": None} | common | action for action in self.actions(view)]
 
+    def report(self, view: View) -> list[tuple[str, str]]:
+        """Labelled texts for `scan` to print in place of the card's panes."""
+        return []
+
     def decide(self, card: Card, choice: str | None = None, confirmed: bool = False) -> Decision:
         """Take a choice of the card, by default the recommended one, or `reject`."""
         about = (self.id, self.store, self.kind, self.path, self.title)

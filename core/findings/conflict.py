@@ -48,17 +48,14 @@ class Conflict(Finding):
         first, second = (entry.key for entry in self.entries)
         notes = [SetNote(first, second, True), SetNote(second, first, True)]
         settled = [replace(note, on=False) for note in notes if a.noted or b.noted]
-        lost = store.overruled
+        a_loses, b_loses = f"A is {store.fate(a)}", f"B is {store.fate(b)}"
+        for_a = [*store.uphold(a), *store.overrule(b)]
+        for_b = [*store.uphold(b), *store.overrule(a)]
+        for_neither = [*store.overrule(a), *store.overrule(b)]
         choices = [
-            Choice(
-                "a", "A is right", f"A stays; B is {lost}.", [*store.uphold(a), *store.overrule(b)]
-            ),
-            Choice(
-                "b", "B is right", f"B stays; A is {lost}.", [*store.uphold(b), *store.overrule(a)]
-            ),
-            Choice(
-                "neither", "neither", f"Both are {lost}.", [*store.overrule(a), *store.overrule(b)]
-            ),
+            Choice("a", "A is right", f"A stays; {b_loses}.", for_a),
+            Choice("b", "B is right", f"B stays; {a_loses}.", for_b),
+            Choice("neither", "neither", f"{a_loses}; {b_loses}.", for_neither),
         ]
         panes = [
             entry_pane(view, "A", a, "claim", b.text),

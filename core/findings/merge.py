@@ -54,9 +54,8 @@ class Merge(Finding):
                 panes.append(entry_pane(view, "Remove", entry, "remove", keeper.text))
         panes.append(Pane("Merged", result.markdown, "result", keeper.markdown, result.badge))
         apart = [
-            pair_id(self.entries[number].key, other.key)
-            for number in members.keys() & spared
-            for other in (keeper, *removed)
+            pair_id(members[number].key, keeper.key._replace(text=normalise(result.text)))
+            for number in sorted(members.keys() & spared & tweaks.toggled)
         ]
         consequence = f"Removes {counted(len(removed), 'entry', 'entries')} and writes Merged."
         return Card(

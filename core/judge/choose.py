@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 from meditate.core.errors import JudgeError
 from meditate.core.judge.judge import Judge
@@ -10,17 +11,25 @@ from meditate.core.judge.judge import Judge
 NAMES = ("auto", "rules", "local", "claude", "codex", "copilot", "llm", "openai")
 
 
-def open_judge(name: str, progress: Callable[[int, int], None] = lambda done, total: None) -> Judge:
+def check_name(name: str) -> None:
+    if name not in NAMES and not name.startswith("llm:"):
+        raise JudgeError(f"There is no judge “{name}”; choose from {', '.join(NAMES)}.")
+
+
+def open_judge(
+    name: str,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    project: Path | None = None,
+) -> Judge:
     """Naming `local` downloads its models if need be; `progress` gets the bytes done and in all."""
     if name == "rules":
         return Judge()
     if name in ("auto", "local"):
         return _local(name == "local", progress)
-    if name not in NAMES and not name.startswith("llm:"):
-        raise JudgeError(f"There is no judge “{name}”; choose from {', '.join(NAMES)}.")
+    check_name(name)
     from meditate.core.judge.agents import open_agent
 
-    agent = open_agent(name)
+    agent = open_agent(name, project)
     return Judge(name, comparer=agent, assistant=agent, notices=[agent.disclosure])
 
 

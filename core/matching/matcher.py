@@ -90,6 +90,7 @@ class Matcher:
             texts,
             self._judge.embed(texts),
             [self._policy.place(entry) for entry in entries],
+            [self._policy.related(entry) for entry in entries],
             self._judge.embedder,
             lambda first, second: self._wanted(entries[first], entries[second]),
             self._policy.pairs_by_rare_word,

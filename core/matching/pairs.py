@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from meditate.core.judge.protocols import Embedder
@@ -21,6 +21,7 @@ _CONTAINER_WINDOW = 24
 _NEAR_PARTNERS = 6
 _FAR_PARTNERS = 3
 _CANDIDATES = 24
+_MOST_LINKED = 200
 _RARE_WORD_USES = 3
 _RARE_WORD_FLOOR = 0.2
 _CELLS_AT_ONCE = 4_000_000
@@ -56,6 +57,7 @@ def similar_pairs(
     texts: Sequence[str],
     vectors: Vectors,
     places: Sequence[Hashable],
+    related: Sequence[Iterable[Hashable]],
     embedder: Embedder,
     wanted: Callable[[int, int], bool],
     rare_words_anywhere: bool,
@@ -88,6 +90,9 @@ def similar_pairs(
         for index, closest in enumerate(_closest(vectors, codes)):
             elsewhere = [other for other in closest if places[other] != places[index]]
             take(index, elsewhere, _FAR_PARTNERS, embedder.far)
+    for index, named in enumerate(related):
+        linked = [other for place in named for other in members.get(place, ())[:_MOST_LINKED]]
+        take(index, linked, _FAR_PARTNERS, (embedder.near + embedder.far) / 2)
     for index, sharing in _sharing_a_rare_word(texts).items():
         allowed = [o for o in sharing if rare_words_anywhere or places[o] == places[index]]
         take(index, allowed, 1, _RARE_WORD_FLOOR)

@@ -38,6 +38,10 @@ class Policy:
         """Entries in one place are about one subject, and are compared most thoroughly."""
         return entry.key.place
 
+    def related(self, entry: Entry) -> Iterable[Hashable]:
+        """Other places that an entry refers to, whose entries are compared almost as thoroughly."""
+        return ()
+
     def reading(self, entry: Entry) -> str:
         """The text that judges see."""
         return entry.text
