@@ -19,6 +19,8 @@ class EntryKey(NamedTuple):
     """The normalised text of the list item that this one is nested in."""
     text: str
     """Normalised."""
+    nested: str = ""
+    """A digest of what is nested in it, so that nothing unseen is removed along with it."""
     occurrence: int = 0
     """How many identical entries stand before it in the same place."""
 
@@ -65,10 +67,10 @@ class KeyMaker:
         self._path = path
         self._seen: Counter[tuple[str, str, str]] = Counter()
 
-    def __call__(self, heading: str, text: str, parent: str = "") -> EntryKey:
+    def __call__(self, heading: str, text: str, parent: str = "", nested: str = "") -> EntryKey:
         name = (heading, normalise(parent), normalise(text))
         self._seen[name] += 1
-        return EntryKey(self._store, self._path, *name, self._seen[name] - 1)
+        return EntryKey(self._store, self._path, *name, nested, self._seen[name] - 1)
 
 
 def pair_id(a: EntryKey, b: EntryKey) -> str:

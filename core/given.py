@@ -88,6 +88,8 @@ class Line:
         heading = str(place.get("symbol", self.optional("symbol")))
         found = _under(heading, self._quoting(quoted, path), self.store)
         found = [e for e in found if e.key.parent == place.get("parent", e.key.parent)]
+        if "occurrence" in place:
+            found = [e for e in found if e.key.nested == place.get("nested", "")]
         if unlike and unlike.key in {entry.key for entry in found}:
             found = [entry for entry in found if entry.key != unlike.key]
             if not found:
@@ -95,6 +97,8 @@ class Line:
         where = f"{path} under “{heading}”" if heading else path
         if not found:
             raise Refused(f"No entry of {where} matches “{name}”: “{shorten(quoted)}”.")
+        if len({entry.key.nested for entry in found}) > 1:
+            found = [e for e in found if unwrap(e.markdown) == unwrap(quoted)] or found
         if len({entry.key[:-1] for entry in found}) > 1:
             raise Refused(f"{len(found)} entries of {where} match “{name}”: “{shorten(quoted)}”.")
         best = max(

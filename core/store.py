@@ -174,6 +174,10 @@ class BaseStore(ABC, Generic[Parsed]):
         """What `overrule` does to this entry, in a word."""
         return self.overruled
 
+    def cautions(self, entry: Entry, rival: Entry | None = None) -> Sequence[str]:
+        """What else is lost if the entry is deleted, or loses a conflict to its rival."""
+        return ()
+
     def targets(self, entry: Entry) -> Sequence[Target]:
         """Where an entry can be moved."""
         return ()

@@ -131,6 +131,8 @@ def whereabouts(home: Entry, **entries: Entry) -> JsonLine:
     for name, entry in entries.items():
         key = entry.key
         place: JsonLine = {"parent": key.parent, "occurrence": key.occurrence}
+        if key.nested:
+            place["nested"] = key.nested
         if key.path != home.key.path or key.heading != home.key.heading:
             place |= {"path": key.path, "symbol": key.heading}
         places[name] = place

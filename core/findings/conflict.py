@@ -83,12 +83,15 @@ class Conflict(Finding):
             choices[0] = replace(choices[0], dismissed=[pair_id(*after_keys)])
         choices.append(Choice("escalate", "escalate", "Both stay, noted as unresolved.", notes))
         changed = [name.upper() for name, entry in claims.items() if view.final(entry).reworded]
+        remarks = [Note(f"{name} is shown as another decision words it.") for name in changed]
+        for name, entry, rival in (("A", a, b), ("B", b, a)) if not corrected else ():
+            remarks += [Note(f"{name}: {text}", "warning") for text in store.cautions(entry, rival)]
         return Card(
             self.reason,
             panes,
             choices,
             "accept" if corrected else self.resolution,
-            [Note(f"{name} is shown as another decision words it.") for name in changed],
+            remarks,
             [Field(n, n.upper(), corrected.get(n, entry.text)) for n, entry in claims.items()],
             reject="no conflict",
             code=store.code_for(a) or store.code_for(b),

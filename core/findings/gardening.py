@@ -14,7 +14,7 @@ from meditate.core.findings.base import (
     located,
     whereabouts,
 )
-from meditate.core.findings.card import Card, Choice, ChoiceId, Field, Pane, Tweaks
+from meditate.core.findings.card import Card, Choice, ChoiceId, Field, Note, Pane, Tweaks
 from meditate.core.findings.merge import change_notes
 from meditate.core.ledger import View
 from meditate.core.operations import Move, Operation, Remove, Rewrite, Target
@@ -53,7 +53,7 @@ class Tending(Finding):
             panes,
             choices,
             recommended,
-            change_notes([entry], result),
+            change_notes([entry], result) if operations else [*map(Note, store.cautions(entry))],
             [Field("text", "Entry", text)],
             reject="leave as it is",
             code=store.code_for(entry),
