@@ -76,7 +76,8 @@ def recover_locked(journal: Journal) -> Recovered:
                     taken_back = replace(entry.record, undone=True)
         late.collect(journal, rescue)
     except OSError as error:
-        reason = disk.explain(error)
+        at = f" at {error.filename2 or error.filename}" if error.filename else ""
+        reason = f"{disk.explain(error)}{at}"
         raise MeditateError(f"An interrupted write cannot be recovered yet: {reason}.") from None
     return Recovered(sentence(clauses + rescue.clauses()), taken_back)
 

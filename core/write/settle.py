@@ -65,6 +65,8 @@ def _put_back(change: FileChange, scratch: Scratch, mode: int | None, rescue: Re
     target, new, old, out, spare = scratch
     if change.before is None:
         placed = not disk.exists(new) or disk.same_file(new, target)
+        # Linked into place just before the crash, and since saved over by an editor.
+        placed = placed or bool(change.after and change.after in (disk.read(target) or b""))
         if placed and disk.exists(target) and not disk.exists(out):
             disk.replace(target, out)
         return

@@ -117,6 +117,35 @@ def test_a_killed_recovery_keeps_an_edit_in_the_middle(stores, states, links, re
     record_property("points", number)
 
 
+@forks
+@jobs
+@file_systems
+def test_edits_to_every_file_after_a_kill_are_kept(stores, job, links, record_property):
+    for number, project in stores():
+        if not (EVERY or number % 4 == 2 * links + (job is undo)):
+            continue
+        if not killed_at(number, ready(project, job), links):
+            break
+        for path, _, _ in CHANGES:  # as editors save: a new file, renamed into place
+            file = project.root / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.with_suffix(".tmp").write_bytes(f"{path}\n".encode() + (project.read(path) or b""))
+            file.with_suffix(".tmp").replace(file)
+        said = recover(project) or ""
+        saved = {
+            file.name: file.read_bytes() for file in project.root.glob(".meditate/recovered/*")
+        }
+        assert all(name in said for name in saved)
+        sides = {1, 2}
+        for change in CHANGES:
+            now, line = project.read(change.path) or b"", f"{change.path}\n".encode()
+            assert line in now + b"".join(saved.values()), (number, change.path)
+            sides &= {side for side in sides if now.replace(line, b"") == (change[side] or b"")}
+        assert sides, number
+    assert number > 40
+    record_property("points", number)
+
+
 def full_disk(name, arguments):
     if name in ("write", "mkdir", "link") or (name == "open" and not os.path.lexists(arguments[0])):
         if name == "mkdir" and os.path.lexists(arguments[0]):
