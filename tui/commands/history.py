@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from meditate.tui.commands.options import finish_interrupted_write, path_argument
-from meditate.tui.commands.output import say
+from meditate.tui.commands.output import say, warn
 
 if TYPE_CHECKING:
     from meditate.core.project import Project
@@ -23,7 +23,10 @@ def undo(path: str | None, number: int | None) -> int:
     from meditate.core.text import counted
     from meditate.core.write import history as journal
 
+    # It recovers by itself: an interrupted write is the last one, and no earlier one is meant.
     record = journal.undo(_project(path), number)
+    if record.notice:
+        warn(record.notice)
     files = counted(len(record.paths), "file")
     say(f"Undid write {record.id} ({record.label}); {files} restored.")
     return 0
@@ -35,7 +38,9 @@ def history(path: str | None) -> int:
     """List past writes, newest first."""
     from meditate.core.write import history as journal
 
-    records = journal.history(_project(path))
+    project = _project(path)
+    finish_interrupted_write(project.root)
+    records = journal.history(project)
     for record in records:
         time = record.time.astimezone().strftime("%Y-%m-%d %H:%M")
         say(f"{record.id:>4}  {time}  {record.label}{'  (undone)' if record.undone else ''}")
@@ -54,6 +59,4 @@ def _project(path: str | None) -> Project:
     from meditate.core.project import Project
     from meditate.core.stores import locate
 
-    root = locate(Path(path) if path else None).root
-    finish_interrupted_write(root)
-    return Project(root)
+    return Project(locate(Path(path) if path else None).root)

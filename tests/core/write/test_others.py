@@ -254,3 +254,12 @@ def test_undo_after_a_crash_takes_back_the_interrupted_write_alone(store):
     crash_half_way(store)
     assert undo(store).notice == "An interrupted write was taken back."
     assert snapshot(store.root) == before
+
+
+def test_the_undo_command_after_a_crash_leaves_the_write_before_it(store, cli):
+    write(store, [FileChange("earlier.md", None, b"Earlier.\n")], [])
+    before = snapshot(store.root)
+    crash_half_way(store)
+    assert cli("scan", store.root).code == 2
+    assert "An interrupted write was taken back." in cli("undo", store.root).err
+    assert snapshot(store.root) == before
