@@ -21,7 +21,6 @@ BACKUP = f"{INDEX}.bak"
 
 def repair_dreams(work: Workspace, scope: Scope, edits: Edits) -> None:
     asked = {r for r in edits.repairs if r.name.startswith("dream-") or r.name == Change.NOTE}
-    asked = {repair for repair in asked if repair.name != "dream-link"}  # not in the archive
     if not asked:
         return
     with edits.attempt(*asked):

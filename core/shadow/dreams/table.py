@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from meditate.core.markdown import cells, with_cell
+from meditate.core.shadow import layout
 from meditate.core.shadow.dreams.prose import visible
 from meditate.core.textfile import Splice, TextFile
 
-FOLDER = ".shadow/_dreams"
+FOLDER = layout.DREAMS
 INDEX = f"{FOLDER}/_index.md"
 COLUMNS = ("dream_id", "category", "verdict", "title", "branch", "parent", "tip_commit")
 STALE_NOTE = "⚠️ patch may not apply cleanly"
