@@ -135,7 +135,8 @@ class Line:
                 raise Refused(f"There is no “{name}” store here.")
             return stores[name]
         file = self.optional("file")
-        owner = next((s for s in stores.values() if self._holds(s, file)), None)
+        holders = [s for s in stores.values() if self._holds(s, file)]
+        owner = min(holders, key=lambda s: s.borrows(_inside(s, file)), default=None)
         knower = next((s for s in stores.values() if self.action in s.actions), None)
         if store := knower or owner:
             return store

@@ -122,6 +122,8 @@ class _StoreWrite:
         gone: Counter[str] = Counter()
         new: Counter[str] = Counter()
         for outcome in edits.outcomes:
+            if work.pending(outcome.entry.key.path):  # another store may have moved its lines
+                outcome.entry = store.find(outcome.entry.key) or outcome.entry
             if outcome.removed or outcome.reworded:
                 gone[outcome.entry.key.text] += 1
                 new[normalise(outcome.text)] += not outcome.removed

@@ -84,6 +84,10 @@ class BaseStore(ABC, Generic[Parsed]):
         """Whether findings about this file are wanted. Override it to honour `--changed`."""
         return self.scope.asks_for(path)
 
+    def borrows(self, path: str) -> bool:
+        """Whether a file of `paths` is another store's first, if that store holds it too."""
+        return False
+
     # Reading
 
     @abstractmethod
@@ -174,6 +178,10 @@ class BaseStore(ABC, Generic[Parsed]):
         """What `overrule` does to this entry, in a word."""
         return self.overruled
 
+    def discarding(self, entry: Entry) -> tuple[str, str]:
+        """The label and the consequence of removing this entry outright."""
+        return "delete", "Deletes the entry."
+
     def cautions(self, entry: Entry, rival: Entry | None = None) -> Sequence[str]:
         """What else is lost if the entry is deleted, or loses a conflict to its rival."""
         return ()
@@ -185,6 +193,10 @@ class BaseStore(ABC, Generic[Parsed]):
     def target(self, entry: Entry, file: str, section: str) -> Target:
         """Check a move that a given line or a person names. Raises Refused."""
         raise Refused(f"Entries of the {self.name} store cannot be moved.")
+
+    def moving(self, entry: Entry, target: Target) -> Finding | None:
+        """The finding that stands for a move which does more than change an entry's place."""
+        return None
 
     def interpret(self, line: Line) -> Finding:
         """The finding for a given line with one of `actions`. Raises Refused."""

@@ -76,6 +76,8 @@ def summarise(plan: Plan) -> Summary:
         elif label in _MERGES and removals:
             counts[label] += len(removals - counted_already)
             counted_already |= removals
+        elif decision.kind == "graduate":  # several lessons can become one rule
+            counts[label] += len(set(decision.entries()))
         else:
             counts[label] += 1
     counts["Total entries removed"] = _entries_removed(plan)

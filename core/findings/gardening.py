@@ -35,11 +35,13 @@ class Tending(Finding):
             return Card(self.reason, moot="Another decision removes this entry.")
         text = store.claim(tweaks.texts.get("text", self.text or "")) or entry.text
         target = tweaks.target or self.target
+        if target and (move := store.moving(entry, target)):
+            return move.present(view, tweaks)
         operations: list[Operation] = [rewrite(view, entry, text)] if text != entry.text else []
         if target:
             operations.append(Move(entry.key, target))
         panes = [entry_pane(view, "Entry", entry, "remove" if self.delete else "claim", text)]
-        choices = [Choice("delete", "delete", "Deletes the entry.", [Remove(entry.key)])]
+        choices = [Choice("delete", *store.discarding(entry), [Remove(entry.key)])]
         recommended: ChoiceId | None = "delete" if self.delete else None
         result = view.after(operations).current(entry) or entry
         if operations:
@@ -59,6 +61,10 @@ class Tending(Finding):
             code=store.code_for(entry),
             dated=[("It", self.entries[0])],
         )
+
+    def vet(self, view: View) -> None:
+        if self.target and (move := view.store(self.store).moving(self.entries[0], self.target)):
+            move.vet(view)
 
     def actions(self, view: View) -> Iterable[JsonLine]:
         entry = self.entries[0]

@@ -57,7 +57,9 @@ class Merge(Finding):
             pair_id(members[number].key, keeper.key._replace(text=normalise(result.text)))
             for number in sorted(members.keys() & spared & tweaks.toggled)
         ]
-        consequence = f"Removes {counted(len(removed), 'entry', 'entries')} and writes Merged."
+        archives = removed and view.store(self.store).fate(removed[0]) == "archived"
+        count = counted(len(removed), "entry", "entries")
+        consequence = f"{'Archives' if archives else 'Removes'} {count} and writes Merged."
         return Card(
             self.reason,
             panes,

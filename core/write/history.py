@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from meditate.core.errors import MeditateError
+from meditate.core.errors import MeditateError, Unreadable
 from meditate.core.project import Project
 from meditate.core.workspace import FileChange
 from meditate.core.write import disk
@@ -16,7 +17,7 @@ from meditate.core.write.recovery import recover_locked
 from meditate.core.write.targets import JOURNAL, check_kind, direct_among
 from meditate.core.write.transaction import transact
 
-__all__ = ["Record", "changes_of", "history", "undo"]
+__all__ = ["Record", "changed_since_last_write", "changes_of", "history", "undo"]
 
 
 def history(project: Project) -> list[Record]:
@@ -30,6 +31,25 @@ def history(project: Project) -> list[Record]:
 
 def changes_of(project: Project, record: Record) -> list[FileChange]:
     return list(_load(_find(Journal(project.root), record.id)).changes)
+
+
+def changed_since_last_write(project: Project) -> Callable[[str], bool]:
+    """Tells whether someone else has modified a file since then. With no write, all are new."""
+    last = next((record for record in history(project) if not record.undone), None)
+    if last is None:
+        return lambda path: True
+    since = last.time.timestamp()
+    written: dict[str, bytes | None] = {}
+    with suppress(Damaged):
+        written = {change.path: change.after for change in changes_of(project, last)}
+
+    def is_changed(path: str) -> bool:
+        with suppress(Unreadable):
+            if (real := project.canonical(path)) in written:
+                return project.read(path) != written[real]
+        return project.modified(path) > since
+
+    return is_changed
 
 
 def undo(project: Project, id: int | None = None) -> Record:

@@ -1,0 +1,230 @@
+"""From a lesson to a short rule, in each of the five strategies that the section allows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from meditate.core.lessons.draft import Draft, Strategy
+from meditate.core.lessons.guide import Guide, Rule, Section
+from meditate.core.lessons.lesson import Lesson
+from meditate.core.lessons.phrases import (
+    PROHIBITS,
+    bare,
+    is_gerund,
+    lower_first,
+    narrates,
+    timeless,
+    upper_first,
+    with_stop,
+)
+from meditate.core.lessons.style import Style, style_of
+from meditate.core.markdown import cells
+from meditate.core.operations import Target
+from meditate.core.text import content_words, overlap, sentences
+from meditate.core.wording import missing_details
+
+_RULE_WIDTH = 190
+_ADVICE_WIDTH = 150
+_EXPANDS_FROM = 0.4
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_POINTS_BACK = re.compile(r"(?:\S+ ){1,2}(?:it|them|this|that|these|those|one)\b")
+_COLUMNS = {
+    "wrong": r"don['’]?t|do not|avoid|wrong|bad|mistake|anti-?pattern|never|instead of|^not$",
+    "why": r"why|reason|cause|rationale|because",
+    "problem": r"problem|symptom|error|issue|situation|gotcha|pitfall|failure|^when$|^if",
+    "correct": r"fix|^do$|solution|instead|correct|right|good|prefer|rule|action|remedy|workaround",
+}
+
+
+def drafts(
+    lessons: Sequence[Lesson], guide: Guide, section: Section, extends: Rule | None = None
+) -> list[Draft]:
+    """The one that suits best comes first. `extends` is a rule that says part of the lesson."""
+    writer = _Writer(lessons, guide, section)
+    offers = [writer.rule(), writer.anti_pattern(), writer.example()]
+    offers += [writer.expansion(extends), writer.row()]
+    possible = [offer for offer in offers if offer]
+    best = max(possible, key=lambda offer: offer[0])
+    return [best[1], *(offer[1] for offer in possible if offer is not best)]
+
+
+Offer = tuple[int, Draft] | None
+"""A draft after how well it suits; a plain rule has 1."""
+
+
+class _Writer:
+    def __init__(self, lessons: Sequence[Lesson], guide: Guide, section: Section) -> None:
+        self.guide, self.section = guide, section
+        self.style = style_of(guide, section)
+        self.target = Target(guide.file.path, section.name)
+        lesson = max(lessons, key=_completeness)
+        self.body = body = lesson.body
+        self.context = " ".join([*(x.body.prose for x in lessons), guide.text_of(section)])
+        self.title = upper_first(lesson.title)
+        advice = body.correct.lead
+        if advice.endswith(":"):  # it introduces a list
+            steps = [bare(paragraph.text) for paragraph in body.correct.paragraphs]
+            steps = [self._lower(step) for step in steps if step and step != bare(advice)]
+            advice = f"{advice} {'; '.join(steps)}".strip()
+        self.correct = upper_first(timeless(advice, _ADVICE_WIDTH) or advice)
+        for other in lessons:  # what only another lesson of the group knows must not be lost
+            for sentence in sentences(timeless(other.body.correct.lead, _ADVICE_WIDTH)):
+                if missing_details(sentence, [self.title, self.correct]):
+                    self.correct = f"{with_stop(self.correct)} {sentence}".lstrip(". ")
+        self.wrong = bare("".join(sentences(body.wrong.lead)[:1]))
+        self.why = timeless(body.why.lead, 0)
+
+    def rule(self) -> Offer:
+        if self.section.negative and self._mistake():
+            return None  # advice under "Anti-patterns" would read as its opposite
+        return 1, Draft(self.target, Strategy.RULE, self._finished(self._statement(self.style)))
+
+    def anti_pattern(self) -> Offer:
+        mistake = self._mistake()
+        if not mistake:
+            return None
+        listed = [section for section in self.guide.sections if section.negative]
+        section = self.section if self.section.negative or not listed else listed[-1]
+        style = style_of(self.guide, section)
+        if PROHIBITS.match(mistake) or (section.negative and not style.prohibition):
+            lead = upper_first(mistake)
+        elif PROHIBITS.match(self.title) and not narrates(self.title):
+            lead = self.title
+        else:
+            lead = f"Avoid {self._lower(mistake)}"
+        text = style.led(lead, self.correct or self.why, self.context)
+        text = text if self.correct or self.why else f"**{lead}**" if style.bold else lead
+        prohibits = bool(PROHIBITS.match(self.title)) and section.negative
+        suits = 5 if self.section.negative else 2 * (prohibits or not self.correct)
+        target = Target(self.target.path, section.name)
+        return suits, Draft(target, Strategy.ANTI_PATTERN, style.sign + style.finished(text))
+
+    def example(self) -> Offer:
+        blocks = self.body.advice.code
+        lead = self.correct if self._stands_alone() else self._titled(None)
+        if blocks:
+            code = blocks[0]
+        elif snippets := [s for s in _CODE_SPAN.findall(self.correct) if re.search(r"[ (=]", s)]:
+            code, lead = ["```", max(snippets, key=len), "```"], self.title
+        else:
+            return None
+        text = "\n".join([f"{bare(lead)}:", "", *code])
+        return 4 * bool(blocks), Draft(self.target, Strategy.EXAMPLE, text)
+
+    def expansion(self, extends: Rule | None) -> Offer:
+        rules = [r for r in self.section.rules if not r.negative and not r.text.endswith(":")]
+        if not rules:
+            return None
+        addition = self.correct or self.title
+
+        def closeness(rule: Rule) -> float:
+            if extends and rule.key == extends.key:
+                return 1.0
+            return max(overlap(rule.text, self.title), overlap(rule.text, addition))
+
+        rule = max(rules, key=closeness)
+        close = closeness(rule) >= _EXPANDS_FROM and rule.shape != "row"
+        if not close and not self._stands_alone():
+            addition = self._titled(None)
+        new = [s for s in sentences(addition) if not content_words(s) <= rule.words]
+        addition = " ".join(new) or addition
+        text = self._reasoned(addition, _RULE_WIDTH - len(rule.text))
+        text = with_stop(text) if rule.text.endswith(".") else bare(text)
+        return 3 * close, Draft(self.target, Strategy.EXPAND, text, rule.key.text)
+
+    def row(self) -> Offer:
+        table = self.section.table
+        if table is None:
+            return None
+        header, *rows = (cells(self.guide.file.lines[row.start]) for row in table.children)
+        columns = [[row[n].strip() for row in rows if n < len(row)] for n in range(len(header))]
+        roles = [_role(name, column) for name, column in zip(header, columns, strict=True)]
+        problem = timeless(self.body.problem.lead, 0)
+        spans = _CODE_SPAN.findall(f"{self.correct} {self.title}")
+        known = {
+            "wrong": self.wrong,
+            "why": self.why,
+            "problem": problem if 0 < len(problem) <= _ADVICE_WIDTH / 2 else self.title,
+            "correct": self.correct or self.title,
+            "code": f"`{spans[0]}`" if spans else "",
+        }
+        values = [known.pop(role, "") for role in roles]
+        spare = [text for text in (self.title, self.correct, self.why) if text not in values]
+        named = all(value or not role for value, role in zip(values, roles, strict=True))
+        for number, role in enumerate(roles):
+            if not values[number] and spare and (not role or not number):
+                values[number] = spare.pop(0)
+        if self.correct and "code" not in roles and self.correct not in values:
+            values[-1] = f"{with_stop(values[-1])} {self.correct}".lstrip(". ")
+        stops = [2 * sum(c.endswith(".") for c in column) > len(column) for column in columns]
+        written = [
+            re.sub(r"(?<!\\)\|", r"\\|", with_stop(value) if stop and value else bare(value))
+            for value, stop in zip(values, stops, strict=True)
+        ]
+        suits = 2 * (named and any(roles) and all(values) and not self.style.last)
+        suits += 4 * bool(suits and self.section.negative)
+        return suits, Draft(self.target, Strategy.ROW, f"| {' | '.join(written)} |")
+
+    def _statement(self, style: Style) -> str:
+        if not self.correct:
+            text = f"**{bare(self.title)}**" if style.bold else self.title
+            return self._reasoned(text, _RULE_WIDTH)
+        if style.bold and not narrates(self.title):
+            return self._reasoned(style.led(self.title, self.correct, self.context), _RULE_WIDTH)
+        text = self.correct if self._stands_alone() else self._titled(style)
+        return self._reasoned(text, _RULE_WIDTH)
+
+    def _titled(self, style: Style | None) -> str:
+        if not self.correct:
+            return self.title
+        if style:
+            return style.led(self.title, self.correct, self.context)
+        return f"{with_stop(self.title)} {self.correct}"
+
+    def _stands_alone(self) -> bool:
+        """Whether the correct approach says what it is about, without the title."""
+        if not self.correct or narrates(self.title):
+            return bool(self.correct)
+        title = content_words(self.title)
+        shared = len(title & content_words(self.correct))
+        return 2 * shared >= min(len(title), 4) and not _POINTS_BACK.match(self.correct)
+
+    def _reasoned(self, text: str, width: int) -> str:
+        """With the reason, if there is room for it."""
+        if not self.why or len(text) + len(self.why) > width:
+            return text
+        why = re.sub(r"^Because ", "", self.why)
+        if len(sentences(text)) > 1 or any(joint in text for joint in (": ", " — ", "; ", ":**")):
+            return f"{with_stop(text)} {upper_first(why)}"
+        return f"{bare(text)}{self.style.joint}{self._lower(why)}"
+
+    def _mistake(self) -> str:
+        """The wrong approach as something that one can be told to avoid."""
+        if is_gerund(self.wrong) or self.wrong.startswith("`"):
+            return self.wrong
+        if self.wrong and not narrates(self.wrong):
+            determined = re.match(r"(?:An?|The|One|Plain|Bare) ", self.wrong)
+            return self.wrong if determined else f"Do not {self._lower(self.wrong)}"
+        return self.title if PROHIBITS.match(self.title) else ""
+
+    def _finished(self, text: str) -> str:
+        return self.style.sign + self.style.finished(text)
+
+    def _lower(self, text: str) -> str:
+        return lower_first(text, self.context)
+
+
+def _completeness(lesson: Lesson) -> tuple[bool, int, int]:
+    body = lesson.body
+    parts = sum(bool(part.lead) for part in (body.wrong, body.why)) + bool(body.correct.code)
+    return bool(body.correct.lead), parts, len(body.correct.lead)
+
+
+def _role(name: str, column: Sequence[str]) -> str:
+    """Which part of a lesson belongs in a column; empty if its name does not tell."""
+    name = name.strip(" *_`❌✅").lower()
+    if role := next((role for role, names in _COLUMNS.items() if re.search(names, name)), ""):
+        return role
+    code = sum(bool(_CODE_SPAN.fullmatch(cell)) for cell in column)
+    return "code" if 2 * code > len(column) else ""

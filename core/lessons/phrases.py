@@ -1,0 +1,78 @@
+"""The little English grammar that turning a lesson into a rule needs."""
+
+from __future__ import annotations
+
+import re
+
+from meditate.core.text import sentences
+
+_CODE = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”")
+PROHIBITS = re.compile(r"\W*(?:never|avoid|don['’]t|do not|no)\b", re.IGNORECASE)
+_NARRATES = re.compile(
+    r"\b(?:I|(?i:we|yesterday|today|ago|last (?:week|night|month|\w+day)|on \w+day"
+    r"|was|were|had|did|didn['’]t|wasn['’]t|ran|went|got|broke|took|came|threw|kept|saw|said"
+    r"|became|began|fell|hung|gave|wrote|could not|couldn['’]t))\b|\b\d{4}-\d\d-\d\d\b"
+)
+_PAST_VERB = re.compile(r"\b([a-z]+) (?:\w+ly )?[a-z]{2,}[^e\W]ed\b(?! by\b)", re.IGNORECASE)
+_BEFORE_A_PARTICIPLE = frozenset(
+    "is are be been being has have get gets stay stays a an the of in on to for with from and "  # noqa: SIM905
+    "or not never every each any no as when once unless if until its their use by already".split()
+)
+_NOT_GERUNDS = frozenset(["string", "bring", "thing", "nothing", "during", "ping", "everything"])
+_NAMES = frozenset(
+    "Git GitHub Docker Python Node React Postgres Redis Stripe Linux Windows Playwright Vitest "  # noqa: SIM905
+    "Jest Bash Chrome Safari Firefox Java Rust Django Rails Kubernetes Terraform Vercel".split()
+)
+
+
+def bare(text: str) -> str:
+    """Without the mark that ends it."""
+    return text.strip().rstrip(".:;,!。").rstrip()
+
+
+def with_stop(text: str) -> str:
+    ended = text.rstrip('*_)"”').endswith((".", "!", "?", "。"))
+    return text if ended else f"{bare(text)}."
+
+
+def lower_first(text: str, context: str = "") -> str:
+    """For the middle of a sentence. A word with a capital there in `context` is a name."""
+    word = re.match(r"[^\W\d_]+(?![\w.]*\w)", text)
+    if not word or not word[0].istitle() or word[0] in _NAMES or word[0] == "I":
+        return text
+    if re.search(rf"[a-z,] {word[0]}\b", context):
+        return text
+    return text[0].lower() + text[1:]
+
+
+def upper_first(text: str) -> str:
+    """Leaves `npm`-like code and `camelCase` as they are."""
+    word = re.match(r"[a-z]+(?=[ ,:;']|$)", text)
+    return text[0].upper() + text[1:] if word else text
+
+
+def is_gerund(text: str) -> bool:
+    word = re.match(r"(?:not )?([a-z-]+ing)\b", text.lower())
+    return bool(word and word[1] not in _NOT_GERUNDS)
+
+
+def narrates(sentence: str) -> bool:
+    """Whether it tells of something that happened, where a rule says what holds."""
+    prose = _CODE.sub("it", sentence)
+    opening = " ".join(prose.split()[:6])
+    verbs = _PAST_VERB.finditer(re.split(r"[,;:]", opening)[0])
+    return bool(_NARRATES.search(prose)) or any(
+        verb[1].lower() not in _BEFORE_A_PARTICIPLE and (verb.start() or verb[0].endswith("iled"))
+        for verb in verbs
+    )
+
+
+def timeless(text: str, width: int) -> str:
+    """The opening sentences that tell no story: the first, and more while they fit."""
+    kept = ""
+    for sentence in sentences(text):
+        if kept and len(kept) + len(sentence) > width:
+            break
+        if not narrates(sentence):
+            kept = f"{kept} {sentence}".strip()
+    return kept
