@@ -1,0 +1,60 @@
+"""Noticing that something a scan looked at has changed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from meditate.core.errors import MeditateError
+from meditate.core.project import Project
+
+
+class WatchedProject(Project):
+    """Remembers each answer that it gave, so no store has to say what it depends on."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._stamps: dict[str, tuple[int, int, int] | None] = {}
+        self._answers: dict[tuple[object, ...], tuple[Callable[[], object], object]] = {}
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._stamps:
+            self._stamps[path] = self._stamp(self.canonical(path))
+        return super().read(path)
+
+    def is_file(self, path: str) -> bool:
+        ask = partial(super().is_file, path)
+        self._answers.setdefault(("is_file", path), (ask, answer := ask()))
+        return answer
+
+    def names(self, folder: str) -> list[str]:
+        ask = partial(super().names, folder)
+        self._answers.setdefault(("names", folder), (ask, answer := ask()))
+        return list(answer)
+
+    def walk(self, folder: str, suffix: str = ".md", skip: tuple[str, ...] = ()) -> list[str]:
+        ask = partial(super().walk, folder, suffix, skip)
+        self._answers.setdefault(("walk", folder, suffix, skip), (ask, answer := ask()))
+        return list(answer)
+
+    def changed(self) -> str:
+        """A file or folder that is no longer as it was seen; empty if there is none."""
+        for path, stamp in self._stamps.copy().items():
+            if self._stamp(path) != stamp:
+                return path
+        for question, (ask, answer) in self._answers.copy().items():
+            try:
+                if ask() != answer:
+                    return str(question[1])
+            except MeditateError:
+                return str(question[1])
+        return ""
+
+    def _stamp(self, path: str) -> tuple[int, int, int] | None:
+        try:
+            status = os.stat(f"{self.root}{os.sep}{path}")  # noqa: PTH116 - pathlib is slower
+        except (OSError, ValueError):
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,0 +1,160 @@
+"""Lines of styled text. Everything on screen passes through `line` or `wrap`, and so `inert`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from meditate.tui.inert import inert
+from meditate.tui.themes import PLAIN
+
+Span = tuple[str, Style]
+Text = str | Span
+BLANK = Strip([], 0)
+
+_PIECE = re.compile(r" +|[^ ]+")
+_HANGING = re.compile(r" *(?:[-*+] +|\d{1,3}[.)] +)?")
+
+
+@lru_cache(maxsize=512)
+def clickable(action: str) -> Style:
+    """A style that makes a click on its text run one of the screen's actions."""
+    return Style(meta={"action": action})
+
+
+def _span(text: Text) -> Span:
+    return (text, PLAIN) if isinstance(text, str) else text
+
+
+def _shown(text: str) -> str:
+    return text if text.isascii() and text.isprintable() else inert(text.replace("\t", "    "))
+
+
+def line(*texts: Text) -> Strip:
+    return Strip([Segment(_shown(t.replace("\n", " ")), s) for t, s in map(_span, texts) if t])
+
+
+def fit(strip: Strip, width: int, keep_end: bool = False) -> Strip:
+    """Exactly that wide, with an ellipsis where it is cut."""
+    over = strip.cell_length - width
+    if over <= 0:
+        return strip.extend_cell_length(width, PLAIN)
+    if width < 1:
+        return BLANK
+    kept = strip.crop(over + 1, strip.cell_length) if keep_end else strip.crop(0, width - 1)
+    styles = [segment.style for segment in kept] or [PLAIN]
+    dots = Strip([Segment("…", styles[0 if keep_end else -1])])
+    return Strip.join([dots, kept] if keep_end else [kept, dots])
+
+
+def ends(left: Strip, right: Strip, width: int) -> Strip:
+    """One line with something at each end. The left gives way."""
+    return fit(fit(left, width - right.cell_length) + right, width)
+
+
+def wrap(texts: Iterable[Text], width: int, hang: int | None = None) -> list[Strip]:
+    """Nothing is cut off. A wrapped line hangs by `hang`, or under its indent or bullet."""
+    lines: list[list[Span]] = [[]]
+    for text, style in map(_span, texts):
+        for number, part in enumerate(text.split("\n")):
+            if number:
+                lines.append([])
+            if part:
+                lines[-1].append((_shown(part), style))
+    return [strip for spans in lines for strip in _wrapped(spans, max(width, 2), hang)]
+
+
+def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Strip]:
+    plain = "".join(text for text, _ in spans)
+    whole = [Segment(*span) for span in spans]
+    if cell_len(plain) <= width:
+        return [Strip(whole)]
+    if hang is None:
+        hang = match.end() if (match := _HANGING.match(plain)) else 0
+    hang = hang if hang <= width // 2 else 0
+    rows: list[list[int]] = [[0, 0]]  # where each starts and ends in `plain`
+    room, position = width, 0
+    for piece in _PIECE.findall(plain):
+        size = cell_len(piece)
+        too_long = size > width - hang and piece[0] != " "
+        for part in chop_cells(piece, width - hang) if too_long else [piece]:
+            size = cell_len(part) if too_long else size
+            if size > room and part[0] != " ":
+                rows.append([position, position])
+                room = width - hang
+            position += len(part)
+            room -= size
+            if part[0] != " ":
+                rows[-1][1] = position
+    margin = [Segment(" " * hang, PLAIN)] if hang else []
+    return [
+        Strip([*(margin if number else ()), *segments])
+        for number, segments in enumerate(_cut(spans, rows))
+    ]
+
+
+def _cut(spans: Sequence[Span], rows: Sequence[Sequence[int]]) -> Iterable[list[Segment]]:
+    index = offset = 0
+    for start, end in rows:
+        segments = []
+        while index < len(spans):
+            text, style = spans[index]
+            if part := text[max(start - offset, 0) : max(end - offset, 0)]:
+                segments.append(Segment(part, style))
+            if offset + len(text) > end:
+                break
+            index, offset = index + 1, offset + len(text)
+        yield segments
+
+
+def frame(
+    body: Sequence[Strip],
+    width: int,
+    style: Style,
+    title: Strip = BLANK,
+    caption: Strip = BLANK,
+    thumb: range = range(0),
+    padding: int = 1,
+) -> list[Strip]:
+    """A box round some lines. `thumb` holds the rows where its right side shows the scroll."""
+    gap = " " * padding
+
+    def edge(left: str, label: Strip, right: str, at_end: bool) -> Strip:
+        if label.cell_length:
+            label = line(" ") + fit(label, min(label.cell_length, width - 6)) + line(" ")
+        rule = "─" * (width - 3 - label.cell_length)
+        before, after = (rule, "─") if at_end else ("─", rule)
+        return fit(line((left + before, style)) + label + line((after + right, style)), width)
+
+    side = line((f"│{gap}", style))
+    others = line((f"{gap}│", style)), line((f"{gap}┃", style))
+    inner = width - 2 - 2 * padding
+    return [
+        edge("╭", title, "╮", False),
+        *(Strip.join([side, fit(row, inner), others[y in thumb]]) for y, row in enumerate(body)),
+        edge("╰", caption, "╯", True),
+    ]
+
+
+def thumb(offset: int, visible: int, total: int) -> range:
+    if total <= visible or visible < 1:
+        return range(0)
+    size = max(1, visible * visible // total)
+    start = min(round((visible - size) * offset / (total - visible)), visible - size)
+    return range(start, start + size)
+
+
+def padded(lines: Sequence[Strip], height: int) -> list[Strip]:
+    return [*lines[: max(height, 0)], *[BLANK] * (height - len(lines))]
+
+
+def beside(columns: Sequence[Sequence[Strip]], widths: Sequence[int]) -> list[Strip]:
+    height = max(map(len, columns))
+    rows = zip(*(padded(column, height) for column in columns), strict=True)
+    return [Strip.join(map(fit, row, widths)) for row in rows]
