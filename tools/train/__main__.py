@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,27 +13,25 @@ from safetensors.torch import load_file, save
 
 from meditate.core.judge.local import layout, models, tokens
 from meditate.core.judge.local.embedder import LocalEmbedder
-from tools.train import calibrate, claims, damping, fit, graph
-from tools.train.network import Network
-
-EPOCHS = 4
-
-
-def cosines(pairs: list[claims.Pair]) -> list[float]:
-    texts = sorted({text for pair in pairs for text in (pair.a, pair.b)})
-    vectors = dict(zip(texts, LocalEmbedder().embed(texts), strict=True))
-    return [float(vectors[pair.a] @ vectors[pair.b]) for pair in pairs]
+from tools.bench.baselines import STOCK_GRAPH, cosines
+from tools.train import calibrate, claims, damping, graph, stages
+from tools.train.network import Weights
 
 
-def export(fitted: dict[str, torch.Tensor], train: list[claims.Pair]) -> None:
-    network = Network(load_file(models.COMPARER_WEIGHTS.path), fit.RANK)
-    network.load_state_dict(fitted)
-    read = tokens.Reader(str(models.COMPARER_TOKENIZER.path))
-    sample = [tokens.batch([(read(p.a), read(p.b))]) for p in train[:: len(train) // 200]]
-    layout.ARTEFACT.mkdir(exist_ok=True)
-    layout.ADAPTERS.write_bytes(save(fitted | damping.dampings(network, sample)))
+def kept(path: Path, stage: Callable[[], Weights]) -> Weights:
+    if not path.exists():
+        print(f"Making {path}", flush=True)
+        path.write_bytes(save(stage()))
+    return load_file(path)
+
+
+def export(fitted: Weights) -> None:
+    train, dev = (claims.pairs(claims.groups(split)) for split in ("train", "dev"))
+    sample = [tokens.batch([(stages.read(p.a), stages.read(p.b))]) for p in train[::40]]
+    dampings = damping.dampings(stages.network(stages.STUDENT, fitted), sample)
+    layout.ADAPTERS.write_bytes(save(fitted | dampings))
     graph.write(layout.LAYER_GRAPH, quantised=True)
-    dev = claims.pairs(claims.groups("dev"))
+    graph.write(STOCK_GRAPH, quantised=False)
     asked = [p for p, cosine in zip(dev, cosines(dev), strict=True) if cosine >= LocalEmbedder.near]
     decision = json.dumps(asdict(calibrate.calibrate(layout.ADAPTERS, asked)), indent=2)
     layout.DECISION.write_text(decision + "\n", encoding="utf-8")
@@ -40,17 +39,19 @@ def export(fitted: dict[str, torch.Tensor], train: list[claims.Pair]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fitted", type=Path, help="skip the fit, and export these adapters")
-    given = parser.parse_args().fitted
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path("build/train"),
+        help="where each stage leaves its result; a stage whose result is there is not run again",
+    )
+    work = parser.parse_args().work
+    work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     models.download(lambda done, total: None)
-    train = claims.pairs(claims.groups("train"))
-    if given:
-        fitted = {k: v for k, v in load_file(given).items() if not k.endswith(".damping")}
-    else:
-        *_, network = fit.fit(train, cosines(train), EPOCHS)
-        fitted = {name: tensor.half() for name, tensor in network.state_dict().items()}
-    export(fitted, train)
+    teacher = kept(work / "teacher.safetensors", stages.teach)
+    taught = kept(work / "taught.safetensors", lambda: stages.label(teacher))
+    export(kept(work / "student.safetensors", lambda: stages.learn(taught)))
 
 
 if __name__ == "__main__":

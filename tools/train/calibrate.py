@@ -13,7 +13,7 @@ from meditate.core.judge.local import cascade, models, runtime, tokens
 from meditate.core.judge.local.decision import Decision, coarse
 from meditate.core.judge.local.layout import CLASSES, EXITS
 from meditate.core.judge.local.network import Floats, Network
-from tools.train.claims import Pair
+from tools.train.claims import Outcome, Pair, outcome
 
 LOST_AT_AN_EXIT = 0.005
 """The share of rightly found pairs that each early exit may cost."""
@@ -54,11 +54,11 @@ def scaling(chances: Floats, labels: list[int]) -> tuple[float, list[float]]:
 
 def calibrate(adapters: Path, pairs: list[Pair]) -> Decision:
     forward, backward = opinions(adapters, pairs)
-    labels = [max(CLASSES.index(pair.relation) - 2, 0) for pair in pairs]
+    labels = [outcome(pair.relation) for pair in pairs]
     last = forward[:, -1]
     unsure = coarse(last).max(1, keepdims=True) < SURE
     final = coarse(np.where(unsure, cascade.both_orders(last, backward[:, -1]), last))
-    found = (final.argmax(1) == labels) & (final.argmax(1) != 2)
+    found = (final.argmax(1) == labels) & (final.argmax(1) != Outcome.DISTINCT)
     leave = np.quantile(forward[found, :-1, -1], 1 - LOST_AT_AN_EXIT, axis=0)
     digest = hashlib.sha256(adapters.read_bytes()).hexdigest()
     leaving = [round(chance, 4) for chance in leave.tolist()]

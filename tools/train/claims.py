@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,18 @@ class Pair:
     group: str
 
 
+class Outcome(IntEnum):
+    """What a reviewer is shown, whatever the kind of merge."""
+
+    MERGE = 0
+    CONFLICT = 1
+    DISTINCT = 2
+
+
+def outcome(relation: Relation) -> Outcome:
+    return Outcome.__members__.get(relation.name, Outcome.MERGE)
+
+
 def split_of(package: str) -> str:
     """A source's split depends on its name alone, so adding data moves nothing."""
     bucket = int(hashlib.sha256(package.encode()).hexdigest(), 16) % 100
@@ -34,7 +47,9 @@ def read(path: Path) -> list[Group]:
 
 
 def groups(split: str) -> list[Group]:
-    """`train`, `dev`, `test`, or `apart` for the set that was written separately."""
+    """`train`, `dev` or `test`; `apart`, written separately; or `contrasts`, for training only."""
+    if split == "contrasts":
+        return read(DATA / "contrasts.jsonl")
     if split == "apart":
         return read(DATA / "claims-apart.jsonl")
     everything = (g for path in sorted(DATA.glob("claims/*.jsonl")) for g in read(path))

@@ -7,25 +7,25 @@ every batch. For claims of some forty tokens that is most of the time saved.
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from meditate.core.judge.local import tokens
-from meditate.core.judge.local.layout import (
-    CLASSES,
-    EPSILON,
-    EXITS,
-    FIRST_ADAPTED,
-    HEADS,
-    LAYERS,
-    MATRICES,
-    WIDTH,
-)
+from meditate.core.judge.local.layout import CLASSES, EPSILON, MATRICES
 
 Weights = dict[str, Tensor]
 HALF = torch.bfloat16
+HEAD_WIDTH = 64
+
+
+class Shape(NamedTuple):
+    rank: int
+    first_adapted: int
+    exits: tuple[int, ...]
+    """The last is the number of layers."""
 
 
 class Linear(nn.Module):
@@ -51,11 +51,11 @@ class Linear(nn.Module):
 
 def normalise(x: Tensor, weights: Weights, name: str) -> Tensor:
     scale, shift = (weights[f"{name}.LayerNorm.{part}"].float() for part in ("weight", "bias"))
-    return F.layer_norm(x.float(), (WIDTH,), scale, shift, EPSILON)
+    return F.layer_norm(x.float(), x.shape[-1:], scale, shift, EPSILON)
 
 
 def heads(x: Tensor) -> Tensor:
-    return x.unflatten(-1, (HEADS, -1)).movedim(-2, 0).contiguous()
+    return x.unflatten(-1, (-1, HEAD_WIDTH)).movedim(-2, 0).contiguous()
 
 
 def drop(x: Tensor, noise: torch.Generator | None, share: float = 0.1) -> Tensor:
@@ -87,7 +87,7 @@ class Layer(nn.Module):
         by_key = torch.einsum("hbjd,hpd->hbjp", key, self.position_queries[:, rows])
         scores = (query @ key.mT).float() + by_query.gather(-1, distance)
         scores = scores + by_key.gather(-1, distance.mT).mT
-        attention = (scores / math.sqrt(3 * WIDTH / HEADS) + padding[:, None]).softmax(-1)
+        attention = (scores / math.sqrt(3 * HEAD_WIDTH) + padding[:, None]).softmax(-1)
         mixed = self.mix((attention.to(HALF) @ value).movedim(0, 2).flatten(2))
         x = normalise(x + drop(mixed, noise), self.weights, f"{self.name}.attention.output")
         fed = self.narrow(F.gelu(self.widen(x)))
@@ -95,22 +95,24 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, weights: Weights, rank: int) -> None:
+    def __init__(self, weights: Weights, shape: Shape) -> None:
         super().__init__()
-        self.weights = weights
+        self.weights, self.shape = weights, shape
+        rank, first_adapted, exits = shape
+        width = weights["classifier.weight"].shape[1]
         self.layers = nn.ModuleList(
-            Layer(weights, n, rank if n >= FIRST_ADAPTED else 0) for n in range(LAYERS)
+            Layer(weights, n, rank if n >= first_adapted else 0) for n in range(exits[-1])
         )
-        self.marks = nn.Parameter(torch.zeros(4, WIDTH))
+        self.marks = nn.Parameter(torch.zeros(4, width))
         self.pooler = Linear(weights, "pooler.dense", 0)
-        self.exits = nn.ModuleDict({str(n): nn.Linear(3 * WIDTH, len(CLASSES)) for n in EXITS})
+        self.exits = nn.ModuleDict({str(n): nn.Linear(3 * width, len(CLASSES)) for n in exits})
         for parameter in self.exits.parameters():
             nn.init.zeros_(parameter)
         # The last head starts from the base model's entailment, neutral and contradiction.
-        entails, neutral, contradicts = weights["classifier.weight"].float()[[0, 1, -1]]
+        entails, neutral, contradicts = weights["classifier.weight"].float()
         between = (entails + neutral) / 2
         start = torch.stack([entails, entails, between, (contradicts + between) / 2, neutral])
-        self.exits[str(LAYERS)].weight.data[:, :WIDTH] = start / 2
+        self.exits[str(exits[-1])].weight.data[:, :width] = start / 2
 
     def forward(self, batch: tokens.Batch, noise: torch.Generator | None = None) -> Tensor:
         """Logits by pair, exit and class."""
@@ -119,10 +121,10 @@ class Network(nn.Module):
         x = normalise(words, self.weights, "deberta.embeddings")
         logits = []
         for number, layer in enumerate(self.layers):
-            if number == FIRST_ADAPTED:
+            if number == self.shape.first_adapted:
                 x = x + F.one_hot(marks, 4).float() @ self.marks
-            x = layer(x, padding, noise if number >= FIRST_ADAPTED else None)
-            if number + 1 in EXITS:
+            x = layer(x, padding, noise if number >= self.shape.first_adapted else None)
+            if number + 1 in self.shape.exits:
                 summary = [F.gelu(self.pooler(x[:, 0])), (sides @ x).flatten(1)]
                 logits.append(self.exits[str(number + 1)](torch.cat(summary, 1)))
         return torch.stack(logits, 1)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
+from meditate.core.wording import is_rounded
+
 ALIKE = 0.6
 """From this share of words in common and in order, two texts are compared word by word."""
 
 _WORD = re.compile(r"(?<![\w-])-{0,2}\w+(?:[./:'-]\w+)*|\w+|[<>!=]=|[<>]")
-_NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)*)")
+_NUMBER = re.compile(r"(?<![\w.])v?((?:(?<!\S)-)?\d+(?:\.\d+)*)")
 _THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}(?!\d))")
 _NAME = re.compile(r"^--?[a-zA-Z]|[A-Z]|\w[_./]\w|[a-z]\d")
 _CODE = re.compile(r"`([^`]+)`")
@@ -27,7 +29,7 @@ def ruled_out(a: str, b: str) -> str:
     matcher = SequenceMatcher(None, lower[0], lower[1], autojunk=False)
     shared = sum(block.size for block in matcher.get_matching_blocks())
     alike = shared >= ALIKE * min(map(len, lower))
-    if _each_has_its_own(_numbers(a), _numbers(b)):
+    if _figures_differ(_numbers(a), _numbers(b)):
         return "the numbers differ"
     if not alike:
         return ""
@@ -38,7 +40,7 @@ def ruled_out(a: str, b: str) -> str:
         old, new = lower[0][a_start:a_end], lower[1][b_start:b_end]
         if _negates(old, new):
             return "one denies what the other says"
-        if not (0 < len(old) <= 2 and 0 < len(new) <= 2):
+        if not (0 < len(old) <= 3 and 0 < len(new) <= 3):
             continue
         if _each_has_its_own(_numbers(" ".join(old)), _numbers(" ".join(new))):
             return "the numbers differ"
@@ -52,8 +54,13 @@ def _each_has_its_own(a: set[str], b: set[str]) -> bool:
     return bool(a - b and b - a)
 
 
+def _figures_differ(a: set[str], b: set[str]) -> bool:
+    rounded = {n for x in a for y in b if is_rounded(x, y) or is_rounded(y, x) for n in (x, y)}
+    return _each_has_its_own(a - rounded, b - rounded)
+
+
 def _numbers(text: str) -> set[str]:
-    return {n.lstrip("0") for n in _NUMBER.findall(text)}
+    return {re.sub(r"^0+(?=\d)", "", number) for number in _NUMBER.findall(text)}
 
 
 def _names(words: list[str], start: int, end: int, code: set[str]) -> set[str]:
@@ -68,7 +75,11 @@ def _negates(old: list[str], new: list[str]) -> bool:
     """Whether the words differ in a negation and in nothing else."""
     denials = [sum(bool(_NEGATION.match(word)) for word in side) for side in (old, new)]
     rest = [
-        [word.rstrip("es") for word in side if not (_NEGATION.match(word) or word in _AUXILIARIES)]
+        [
+            word.rstrip("eisy")
+            for word in side
+            if not (_NEGATION.match(word) or word in _AUXILIARIES)
+        ]
         for side in (old, new)
     ]
     return sum(denials) % 2 == 1 and rest[0] == rest[1]

@@ -17,7 +17,7 @@ WIDTH = 384
 
 class LocalEmbedder:
     version = f"minilm-{models.EMBEDDER_GRAPH.revision[:8]}-1"
-    near = 0.28
+    near = 0.22
     far = 0.6
 
     def __init__(self) -> None:

@@ -41,8 +41,10 @@ def is_english(text: str) -> bool:
     english = sum(word.lower() in _ENGLISH for word in words)
     if not prose.isascii():
         other = len(_OTHER_SCRIPT.findall(prose))
-        if other > max(1 + 4 * english, len(_LATIN_WORD.findall(prose)) / 2):
+        if other > max(2 + 4 * english, len(_LATIN_WORD.findall(prose)) / 2):
             return False
     foreign = sum(w.lower() in _FOREIGN and not w.isupper() for w in words)
-    accented = sum(w.islower() and not w.isascii() and w not in _FOREIGN for w in words)
+    accented = sum(
+        len(w) > 1 and w.islower() and not w.isascii() and w not in _FOREIGN for w in words
+    )
     return foreign + accented < max(2, english + 1)

@@ -94,7 +94,8 @@ class Network:
 
     def _normalise(self, x: Floats, name: str) -> Floats:
         x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + EPSILON)
-        return x * self.base(f"{name}.LayerNorm.weight") + self.base(f"{name}.LayerNorm.bias")
+        scale, shift = (self.base(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return cast(Floats, x * scale + shift)
 
     def _weights(self, number: int) -> dict[str, NDArray[Any]]:
         layer, ours = f"deberta.encoder.layer.{number}", f"layers.{number}"
