@@ -121,7 +121,7 @@ class _Intake:
             return _flag(line)
         if line.action == "repair":
             if finding := self._repairs.get(line.text("id")):
-                return finding
+                return finding.as_given(line)
             raise Refused("It is stale: a scan no longer finds this repair.")
         raise Refused(f"The {line.store.name} store has no action “{line.action}”.")
 

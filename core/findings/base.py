@@ -16,6 +16,7 @@ from meditate.core.operations import Decision
 from meditate.core.text import digest
 
 if TYPE_CHECKING:
+    from meditate.core.given import Line
     from meditate.core.judge.protocols import Assistant
 
 JsonLine = dict[str, Any]
@@ -94,6 +95,10 @@ class Finding(ABC):
         return self
 
     # From given lines
+
+    def as_given(self, line: Line) -> Finding:
+        """This repair with what a line adds to its id, such as a wording. Raises Refused."""
+        return self
 
     @property
     def joins_on(self) -> Hashable | None:
