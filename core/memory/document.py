@@ -48,6 +48,11 @@ class Section:
         for section in self.sections:
             yield from section.walk()
 
+    def all_entries(self) -> Iterator[MemoryEntry]:
+        for entry in (entry for section in self.walk() for entry in section.entries):
+            yield entry
+            yield from entry.descendants()
+
 
 @dataclass(frozen=True, slots=True)
 class MemoryDocument:

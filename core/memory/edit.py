@@ -6,13 +6,13 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from meditate.core.edits import Edits
 from meditate.core.entry import EntryKey
 from meditate.core.errors import Refused
 from meditate.core.ledger import View
-from meditate.core.memory.document import MemoryDocument, read_document
+from meditate.core.memory.document import STORE, MemoryDocument, read_document
 from meditate.core.memory.entry import MemoryEntry, memory_entry, row_cells, row_text, split_claim
 from meditate.core.memory.layout import cuts, find_section, next_opening, with_entries
 from meditate.core.memory.pointers import rebased
@@ -37,14 +37,15 @@ def edited(document: MemoryDocument, outcomes: Outcomes) -> TextFile:
     for entry in (entry for section in document.top.walk() for entry in section.entries):
         if renderer.leaves(entry):
             leaving.append((entry.line - 1, entry.end))
-        elif any(member.key in outcomes for member in (entry, *entry.descendants())):
+        elif any(e.key in outcomes or renderer.leaves(e) for e in (entry, *entry.descendants())):
             splices.append(Splice(entry.line - 1, entry.end, renderer.lines(entry)))
     return document.file.edited([*splices, *cuts(document.file.lines, leaving)])
 
 
-def previewed(view: View, document: MemoryDocument) -> MemoryDocument:
-    """The document with a view's decisions about its entries in effect."""
-    decided = {key for d in view.ledger.decisions.values() for key in d.entries()}
+def previewed(view: View, path: str, tried: Iterable[EntryKey] = ()) -> MemoryDocument:
+    """A file with a view's decisions in effect, and what the view tries on these entries."""
+    document = cast("MemoryStore", view.store(STORE)).document(path)
+    decided = {*tried, *(key for d in view.ledger.decisions.values() for key in d.entries())}
     outcomes = {e.key: view.outcome(e) for e in document.entries if e.key in decided}
     return read_document(edited(document, outcomes)) if outcomes else document
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +46,7 @@ def merges_of_copies(copies: Sequence[MemoryEntry]) -> Iterator[Merge]:
         if not entry.introduces:
             groups[entry.holder if entry.depth else 0].append(entry)
     for equal in (group for group in groups.values() if len(group) > 1):
-        keeper = max(equal, key=lambda entry: entry.has_attachments and equal[0].shape != "item")
+        keeper = max(equal, key=lambda entry: entry.shape == "item")
         # A step can come twice, a subsection's title may be all that two examples share, and
         # equal cells mean something else under other columns.
         provable = (
@@ -72,10 +72,16 @@ def _is_pointer(entry: Entry) -> bool:
 class MemoryPolicy(Policy):
     pairs_by_rare_word = True
 
-    def __init__(self, store: MemoryStore, summaries: Collection[EntryKey]) -> None:
-        """`summaries` compete in a drifted section, whose own finding settles them."""
+    def __init__(
+        self, store: MemoryStore, summaries: Container[EntryKey], unloaded: Container[EntryKey]
+    ) -> None:
+        """`summaries` compete in a drifted section, whose own finding settles them.
+
+        `unloaded` entries stand past the cut of a MEMORY.md.
+        """
         super().__init__([entry for entry in store.entries() if entry.key not in summaries])
         self._store = store
+        self._unloaded = unloaded
         self._inventory = store.inventory
         self._targets: dict[Entry, set[str]] = {}
 
@@ -140,8 +146,8 @@ class MemoryPolicy(Policy):
         if self.place(entry) != self.place(into) and records.is_logged(into):
             return False  # a standing rule is not kept in the record of one day
         readers = self._inventory.readers
-        if readers(entry.key.path) and self._store.is_past_the_cut(into):
-            return self._store.is_past_the_cut(entry) and entry.key.path == into.key.path
+        if readers(entry.key.path) and into.key in self._unloaded:
+            return entry.key in self._unloaded and entry.key.path == into.key.path
         return readers(entry.key.path) <= readers(into.key.path)
 
     def richness(self, entry: Entry) -> tuple[Any, ...]:
