@@ -1,46 +1,55 @@
-"""Which file and section a lesson belongs in: by meaning, shared words, category and citations."""
+"""Which file and section a lesson belongs in: by meaning, words, category and cited paths."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from meditate.core.entry import EntryKey
 from meditate.core.judge.judge import Judge
 from meditate.core.lessons.citations import cited
 from meditate.core.lessons.guide import COMMENT, Guide, Section
 from meditate.core.lessons.lesson import Lesson
+from meditate.core.lessons.subjects import descriptions, subjects, terms
 from meditate.core.operations import Target
-from meditate.core.text import FILLER, stem
+
+if TYPE_CHECKING:
+    from meditate.core.judge.protocols import Vectors
 
 
 class Evidence(NamedTuple):
-    """For one lesson and one file; also the weight of each kind."""
+    """For one lesson and one file or section, each at most 1; also the weight of each kind."""
 
-    file: float
-    """The cosine with the file's name, description and headings."""
+    cosine: float
+    """With a file's name, description and headings, or with a section's text."""
     section: float
-    rule: float
+    """The cosine with a file's closest section."""
+    field: float
+    """Whether the two are near the same subjects in meaning."""
     words: float
+    subjects: float
+    """Whether they use the vocabulary of the same subjects."""
     category: float
     paths: float
 
 
-_BY_MEANING = Evidence(file=1.0, section=1.0, rule=0.6, words=1.5, category=0.12, paths=0.12)
-_BY_SPELLING = Evidence(file=0.4, section=0.4, rule=0.2, words=2.5, category=0.15, paths=0.15)
-_GOOD_BY_MEANING = 0.6
-_GOOD_BY_SPELLING = 0.25
+_BY_MEANING = Evidence(1.0, 0.7, field=0.5, words=1.3, subjects=0.6, category=0.08, paths=0.3)
+_BY_SPELLING = Evidence(0.3, 0.3, field=0.0, words=2.0, subjects=0.6, category=0.08, paths=0.25)
+_GOOD_BY_MEANING = 0.7
+_GOOD_BY_SPELLING = 0.33
+_SHARPNESS = 12
 _FILES_UP_FRONT = 3
 _LONGEST_TEXT = 1200
-_TERM = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
-_PATH = re.compile(r"[\w.*{},-]*[/*][\w./*{},-]*|[\w.-]+\.\w{1,5}\b")
+_PATH = re.compile(r"[\w./*-]+")
 _NO_HOME = re.compile(r"(?i)references?|see also|related.*|resources|links|overview|contents")
+_STEPS = 0.8
+"""A numbered list is usually a procedure, where a rule reads as one more step."""
 
-Terms = Mapping[str, float]
+Weights = Mapping[str, float]
 
 
 class Ranking(NamedTuple):
@@ -48,6 +57,13 @@ class Ranking(NamedTuple):
     """Best first."""
     good: bool
     """Whether the first one fits well enough to be recommended."""
+
+
+class _Profile(NamedTuple):
+    """Two unit vectors."""
+
+    words: Weights
+    subjects: Weights
 
 
 class Ranker:
@@ -58,22 +74,24 @@ class Ranker:
         meaning = bool(judge.embedder.version)
         self._weights = _BY_MEANING if meaning else _BY_SPELLING
         self._good = _GOOD_BY_MEANING if meaning else _GOOD_BY_SPELLING
-        self.evidence: dict[EntryKey, list[Evidence]] = {lesson.key: [] for lesson in lessons}
-        self._sections: dict[EntryKey, list[list[float]]] = {key: [] for key in self.evidence}
+        self._files: dict[EntryKey, list[Evidence]] = {lesson.key: [] for lesson in lessons}
+        self._sections: dict[EntryKey, list[list[float]]] = {key: [] for key in self._files}
+        self._rarity: dict[str, float] = {}
         if self._guides and lessons:
             self._measure(lessons, judge)
 
     def rank(self, keys: Sequence[EntryKey]) -> Ranking:
         """For lessons that are to become one rule."""
-        keys = [key for key in keys if key in self.evidence]
+        keys = [key for key in keys if key in self._files]
         ranked = []
         for number, guide in enumerate(self._guides):
-            score = sum(self._score(self.evidence[key][number]) for key in keys) / (len(keys) or 1)
+            score = sum(self._score(self._files[key][number]) for key in keys) / (len(keys) or 1)
             fits = [
                 (sum(self._sections[key][number][index] for key in keys), section)
                 for index, section in enumerate(guide.sections)
             ]
-            fits.sort(key=lambda fit: (not _is_a_home(guide, fit[1]), -fit[0]))
+            fits.sort(key=lambda fit: -fit[0] * (_STEPS if _is_procedure(fit[1]) else 1))
+            fits.sort(key=lambda fit: not _is_a_home(fit[1]))
             ranked.append((score, [Target(guide.file.path, section.name) for _, section in fits]))
         ranked.sort(key=lambda pair: -pair[0])
         firsts = [targets[0] for _, targets in ranked[:_FILES_UP_FRONT]]
@@ -84,57 +102,91 @@ class Ranker:
         return sum(value * weight for value, weight in zip(evidence, self._weights, strict=True))
 
     def _measure(self, lessons: Sequence[Lesson], judge: Judge) -> None:
-        guides, weights = self._guides, self._weights
-        stories = [f"{x.title}. {x.body.prose}"[:_LONGEST_TEXT] for x in lessons]
-        vectors = judge.embed(stories)
-        words = [Counter(_terms(f"{_summary(g)} {_summary(g)} {g.file.text}")) for g in guides]
-        uses = Counter(term for terms in words for term in terms)
-        rarity = {term: math.log(1 + len(guides) / count) for term, count in uses.items()}
+        texts = [
+            f"{_summary(g)} {_summary(g)} {COMMENT.sub('', g.file.text)}" for g in self._guides
+        ]
+        uses = Counter(term for text in texts for term in set(terms(text)))
+        self._rarity = {term: math.log(1 + len(texts) / count) for term, count in uses.items()}
+        vectors = judge.embed([_story(lesson) for lesson in lessons])
+        landmarks = judge.embed([line.replace("/", " ") for line in descriptions()])
+        bearings = _bearings(vectors, landmarks)
         queries = [
-            _weighted(
-                Counter(_terms(f"{x.title} {x.story} {' '.join(x.header.citations)}")), rarity
-            )
+            self._profile(f"{x.title} {x.story} {x.category} {' '.join(x.header.citations)}")
             for x in lessons
         ]
-        for guide, counts in zip(guides, words, strict=True):
-            texts = [_section_text(guide, section) for section in guide.sections]
-            rules = [rule.text[:_LONGEST_TEXT] for rule in guide.entries]
-            cosines = (vectors @ judge.embed([_summary(guide), *texts, *rules]).T).tolist()
-            file_terms = _weighted(counts, rarity)
-            section_terms = [_weighted(Counter(_terms(text)), rarity) for text in texts]
-            names = set(_terms(f"{_name(guide)} {guide.sections[0].name}"))
-            subjects = set(_terms(_summary(guide)))
-            paths = set(_PATH.findall(f"{guide.description} {guide.file.text}"))
-            for lesson, query, (to_file, *others) in zip(lessons, queries, cosines, strict=True):
-                to_rules = iter(others[len(texts) :])
-                best_rules = [
-                    max((next(to_rules) for _ in section.rules), default=to_section)
-                    for section, to_section in zip(guide.sections, others, strict=False)
-                ]
-                category = set(_terms(lesson.category)) - {"general"}
-                evidence = Evidence(
-                    file=to_file,
-                    section=max(others[: len(texts)]),
-                    rule=max(best_rules),
-                    words=_dot(query, file_terms),
-                    category=(_share(category, names) + _share(category, subjects)) / 2,
+        for guide, text in zip(self._guides, texts, strict=True):
+            parts = [_section_text(guide, section) for section in guide.sections]
+            profiles = [self._profile(part) for part in (text, *parts)]
+            places = judge.embed([_summary(guide), *(f"{_name(guide)}: {p}" for p in parts)])
+            cosines = (vectors @ places.T).tolist()
+            fields = (bearings @ _bearings(places, landmarks, pool_first=True).T).tolist()
+            names = [set(terms(about)) for about in (_name(guide), _summary(guide))]
+            paths = {word.strip(".") for word in _PATH.findall(guide.file.text)}
+            paths = {p.removeprefix("**/") for p in paths if not set(p).isdisjoint("./*")}
+            for number, lesson in enumerate(lessons):
+                file, *sections = (
+                    Evidence(cosine, 0.0, field, *_likeness(queries[number], profile), 0.0, 0.0)
+                    for cosine, field, profile in zip(
+                        cosines[number], fields[number], profiles, strict=True
+                    )
+                )
+                category = set(terms(lesson.category)) - {"general"}
+                file = file._replace(
+                    section=max(section.cosine for section in sections),
+                    category=sum(_share(category, name) for name in names) / len(names),
                     paths=_cites(lesson, paths),
                 )
-                self.evidence[lesson.key].append(evidence)
-                self._sections[lesson.key].append(
-                    [
-                        weights.section * whole
-                        + weights.rule * rule
-                        + weights.words * _dot(query, t)
-                        for whole, rule, t in zip(others, best_rules, section_terms, strict=False)
-                    ]
-                )
+                self._files[lesson.key].append(file)
+                self._sections[lesson.key].append([self._score(fit) for fit in sections])
+
+    def _profile(self, text: str) -> _Profile:
+        counts = Counter(terms(text))
+        rarest = math.log(1 + len(self._guides))
+        words = {t: (1 + math.log(n)) * self._rarity.get(t, rarest) for t, n in counts.items()}
+        # A word or two in passing say less about the subject than many do.
+        return _Profile(_unit(words, 0), _unit(subjects(counts), 3))
 
 
-def _is_a_home(guide: Guide, section: Section) -> bool:
+def _likeness(query: _Profile, profile: _Profile) -> tuple[float, float]:
+    words, areas = (
+        sum(weight * theirs.get(term, 0.0) for term, weight in ours.items())
+        for ours, theirs in zip(query, profile, strict=True)
+    )
+    return words, areas
+
+
+def _bearings(vectors: Vectors, landmarks: Vectors, pool_first: bool = False) -> Vectors:
+    """Which subjects each text is near. The project's own nouns, which all texts share, drop out.
+
+    With `pool_first`, the first row stands for all rows together.
+    """
+    import numpy as np
+
+    cosines = vectors @ landmarks.T
+    if pool_first:
+        cosines[0] = cosines.mean(axis=0) / (np.linalg.norm(vectors.mean(axis=0)) or 1)
+    near = np.exp(_SHARPNESS * cosines)
+    return cast("Vectors", near / np.linalg.norm(near, axis=1, keepdims=True))
+
+
+def _unit(weights: Weights, damping: float) -> Weights:
+    length = math.hypot(damping, *weights.values()) or 1.0
+    return {term: weight / length for term, weight in weights.items()}
+
+
+def _is_a_home(section: Section) -> bool:
     """Not a title, a list of links, or the anti-patterns, which the strategy finds by itself."""
-    is_title = section.level <= 1 and not any(rule.shape != "paragraph" for rule in section.rules)
+    is_title = section.level <= 1 and all(rule.shape == "paragraph" for rule in section.rules)
     return not (is_title or section.negative or _NO_HOME.fullmatch(section.name))
+
+
+def _is_procedure(section: Section) -> bool:
+    return bool(section.rules) and section.rules[-1].prefix[:1].isdigit()
+
+
+def _story(lesson: Lesson) -> str:
+    paths = " ".join(cited(citation).path for citation in lesson.header.citations)
+    return f"{lesson.title}. {lesson.body.prose}"[:_LONGEST_TEXT] + f" {paths}".rstrip()
 
 
 def _name(guide: Guide) -> str:
@@ -150,29 +202,12 @@ def _summary(guide: Guide) -> str:
 
 def _section_text(guide: Guide, section: Section) -> str:
     body = " ".join(rule.text for rule in section.rules) or COMMENT.sub("", guide.text_of(section))
-    return f"{_name(guide)}: {section.name}. {body}"[:_LONGEST_TEXT]
+    return f"{section.name}. {body}"[:_LONGEST_TEXT]
 
 
-def _terms(text: str) -> Iterable[str]:
-    """Words, with identifiers and paths taken apart."""
-    lowered = (term.lower() for term in _TERM.findall(COMMENT.sub("", text)))
-    return (stem(term) for term in lowered if term not in FILLER and len(term) > 1)
-
-
-def _weighted(counts: Counter[str], rarity: Terms) -> Terms:
-    rarest = max(rarity.values(), default=1.0)
-    weights = {t: (1 + math.log(count)) * rarity.get(t, rarest) for t, count in counts.items()}
-    length = math.hypot(*weights.values()) or 1.0
-    return {term: weight / length for term, weight in weights.items()}
-
-
-def _dot(query: Terms, terms: Terms) -> float:
-    return sum(weight * terms.get(term, 0.0) for term, weight in query.items())
-
-
-def _share(category: set[str], terms: set[str]) -> float:
+def _share(category: set[str], names: set[str]) -> float:
     """`deployment` meets `deploy`."""
-    starts = {term[:5] for term in terms}
+    starts = {name[:5] for name in names}
     return sum(term[:5] in starts for term in category) / (len(category) or 1)
 
 
@@ -180,7 +215,7 @@ def _cites(lesson: Lesson, mentions: set[str]) -> float:
     """Whether the file names what the lesson cites: the path, a folder above it, or a glob."""
     best = 0.0
     for path in (cited(citation).path for citation in lesson.header.citations):
-        for mention in (mention.strip(".,").removeprefix("**/") for mention in mentions):
+        for mention in mentions:
             if path == mention or path.endswith(f"/{mention}"):
                 return 1.0
             above = "/" in mention and path.startswith(f"{mention.rstrip('/*')}/")
