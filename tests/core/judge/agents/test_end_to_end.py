@@ -100,6 +100,19 @@ def test_every_store_is_judged_once_and_never_safely(project, server, store, kin
     assert not server.requests
 
 
+def test_the_model_folds_a_drifted_section(project, server):
+    blocks = "37 daily articles, the latest on `caching`.\n\n31 daily articles, one on `queues`.\n"
+    project.write({"memory/MEMORY.md": f"# Memory\n\n## Recent Articles\n\n{blocks}"})
+    folded = "37 daily articles, one on `queues` and the latest on `caching`."
+    server.respond = model("distinct", folded)
+
+    scanned = project.scan()
+    project.run("apply", "--findings", "-", stdin=scanned.stdout)
+
+    assert [(line["kind"], line["safe"]) for line in scanned.lines] == [("section-drift", False)]
+    assert (project.root / "memory/MEMORY.md").read_text().endswith(f"Articles\n\n{folded}\n")
+
+
 def test_only_new_pairs_are_sent_in_any_language(project, server):
     claims = ["キューが満杯なら待機する。", "空きが出るまで呼び出し元を止める。"]
     project.write(shadow(*claims))
