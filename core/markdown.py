@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 Kind = Literal["heading", "item", "paragraph", "table", "row", "code", "html", "quote", "rule"]
 
 BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+_ANY_ITEM = re.compile(r"\n[ \t]*+(?:[-*+]|\d{1,9}[.)])(?:[ \t\n]|$)")
+_MAY_HIDE_A_HEADING = re.compile(r"\n {0,3}(?:```|~~~|<)|^\n---")
+_BEFORE_A_HEADING = re.compile(r"(?=\n#{1,6} )")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _FRONTMATTER_KEY = re.compile(r"""["']?[\w-]+["']?\s*:|#""")
 _MAX_TOKEN_LEVEL = 2 * MAX_NESTING  # a list and its item are a level each
@@ -98,6 +101,35 @@ def read_blocks(file: TextFile) -> list[Block]:
         elif open_blocks[-1].kind == "heading":
             open_blocks[-1].title = token.content
     return top.children
+
+
+def may_hold_a_list(text: str) -> bool:
+    return bool(_ANY_ITEM.search("\n" + text.replace("\r", "\n")))
+
+
+def read_list_blocks(file: TextFile) -> list[Block]:
+    """Like read_blocks, but headed sections without a list may be left out, which is quicker."""
+    text = f"\n{file.text}"
+    if _MAY_HIDE_A_HEADING.search(text):
+        return read_blocks(file)
+    # With no fence, comment or frontmatter about, such a heading ends whatever stands before it.
+    kept: list[int] = []
+    start = 0
+    for part in _BEFORE_A_HEADING.split(text):
+        count = part.count("\n")
+        if _ANY_ITEM.search(part):
+            kept += range(start, start + count)
+        start += count
+    try:
+        blocks = read_blocks(TextFile(file.path, [file.lines[index] for index in kept]))
+    except Unreadable:
+        return read_blocks(file)  # to name the right line
+    stack = list(blocks)
+    while stack:
+        block = stack.pop()
+        block.start, block.end = kept[block.start], kept[block.end - 1] + 1
+        stack += block.children
+    return blocks
 
 
 def without_bullet(line: str) -> str:

@@ -23,6 +23,8 @@ class Scope:
     today: date = field(default_factory=date.today)
 
     def excludes(self, path: str) -> bool:
+        if not self.settings.exclude:
+            return False
         patterns = [pattern.replace("\\", "/").strip("/") for pattern in self.settings.exclude]
         return any(fnmatchcase(path, p) or fnmatchcase(path, f"{p}/*") for p in patterns)
 

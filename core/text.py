@@ -60,6 +60,8 @@ def content_words(text: str) -> set[str]:
 def stem(word: str) -> str:
     if not word.isalpha():
         return word
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return f"{word[:-3]}y"
     for ending in ("ing", "ed", "es", "ly", "s", "e"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word[: -len(ending)]

@@ -16,16 +16,22 @@ _LATER_CLAIM = (
 )
 
 
-def copy_demo(folder: Path) -> None:
-    """A `dot-x` becomes `.x`: hidden files would be left out of the wheel."""
+def demo_files() -> dict[str, bytes]:
+    """By path. A `dot-x` becomes `.x`: hidden files would be left out of the wheel."""
     files = {}
     for source in sorted(_SOURCE.rglob("*")):
         if source.is_file() and "__pycache__" not in source.parts:
             parts = source.relative_to(_SOURCE).parts
             path = "/".join(f".{p[4:]}" if p.startswith("dot-") else p for p in parts)
             files[path] = source.read_bytes()
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(files[path])
+    return files
+
+
+def copy_demo(folder: Path) -> None:
+    files = demo_files()
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
     with suppress(OSError, subprocess.SubprocessError):  # without git there is only no history
         _commit_history(folder, files)
 

@@ -130,7 +130,7 @@ def _entry_now(
 ) -> EntryKey | None:
     """What the entry of a repair is called after this write's edits; None if it is gone."""
     heading, text, occurrence, dream = repair.options
-    key = EntryKey(store.name, repair.path, heading, "", text, int(occurrence))
+    key = EntryKey(store.name, repair.path, heading, "", text, occurrence=int(occurrence))
     outcome = outcomes.get(key)
     if outcome:
         outcome = outcomes[outcome.survivor] if outcome.survivor else outcome

@@ -27,8 +27,8 @@ def check_format(document: ShadowFile | CrossFile) -> Iterator[Finding]:
         for fault in _cross_faults(document):
             yield _flag(document.path, f"This cross entry {fault}.")
     elif document.entries and document.path != layout.PREFS:
-        for section in document.sections:
-            if section.lacks_backticks and section.items:
+        for section in document.filled_sections:
+            if section.lacks_backticks:
                 yield _heading_fix(document, section)
     for entry in document.entries:
         faults = entry.metadata.faults(entry.is_preference) if entry.metadata else []

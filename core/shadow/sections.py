@@ -13,7 +13,7 @@ from meditate.core.textfile import Splice, TextFile
 def without_items(shadow: ShadowFile, starts: Collection[int]) -> Iterator[Splice]:
     """Remove the items that start at these line indexes. An emptied section says that it is."""
     lines = shadow.file.lines
-    for section in shadow.sections:
+    for section in shadow.filled_sections:
         items = section.items
         going = [item for item in items if item.start in starts]
         if going and len(going) == len(items) and not shadow.placeholders(section):
@@ -80,7 +80,7 @@ def _new_section(shadow: ShadowFile, heading: str, bullets: list[str]) -> Splice
 
 
 def _marker(shadow: ShadowFile) -> str:
-    first = next((item for section in shadow.sections for item in section.items), None)
+    first = next((item for section in shadow.filled_sections for item in section.items), None)
     marker = shadow.file.lines[first.start].lstrip()[0] if first else "-"
     return marker if marker in "-*+" else "-"
 

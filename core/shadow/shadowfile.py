@@ -9,14 +9,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from meditate.core.entry import KeyMaker
-from meditate.core.markdown import Block, read_blocks
+from meditate.core.markdown import Block, may_hold_a_list, read_blocks, read_list_blocks
 from meditate.core.shadow import layout
 from meditate.core.shadow.bullets import is_tidy, take_apart
 from meditate.core.shadow.discovery import Discovery
 from meditate.core.text import unwrap
 from meditate.core.textfile import TextFile, decode
 
-_ANY_BULLET = re.compile(r"[\r\n][ \t]*(?:[-*+]|\d+[.)])[ \t]")
 _PLACEHOLDER = re.compile(r"[_*](?:No [\w -]+ yet|None yet)\.?[_*]", re.IGNORECASE)
 _LINK = re.compile(r"\]\(\s*<?((?:[^()\s]*[/\\])?_cross[/\\]([^()\s#]+?)\.md)(?:#[^()\s]*)?>?\s*\)")
 _FIXED = {name.casefold(): name for name in (layout.FILE_LEVEL, layout.CROSS_REFERENCES)}
@@ -61,7 +60,7 @@ class ShadowFile:
         self.entries: Sequence[Discovery] = ()
         self.links: Sequence[Link] = ()
         # Most shadows hold no bullet, and are parsed only if they are to be edited.
-        if _ANY_BULLET.search(f"\n{decode(path, data)[0]}"):
+        if may_hold_a_list(decode(path, data)[0]):
             self._read_items()
 
     @cached_property
@@ -70,16 +69,12 @@ class ShadowFile:
 
     @cached_property
     def sections(self) -> list[Section]:
-        sections = [Section("", None)]
-        for block in read_blocks(self.file):
-            if block.kind != "heading":
-                sections[-1].blocks.append(block)
-            elif block.level == 1:
-                sections.append(Section("", block))
-            else:
-                heading = unwrap(block.title.replace("`", ""))
-                sections.append(Section(_FIXED.get(heading.casefold(), heading), block))
-        return sections
+        return _sections(read_blocks(self.file))
+
+    @cached_property
+    def filled_sections(self) -> list[Section]:
+        """The sections that hold a bullet, found without parsing the many that are empty."""
+        return [section for section in _sections(read_list_blocks(self.file)) if section.items]
 
     def placeholders(self, section: Section) -> list[Block]:
         return [
@@ -94,7 +89,7 @@ class ShadowFile:
     def _read_items(self) -> None:
         name = KeyMaker("shadow", self.path)
         entries, links = [], []
-        for section in self.sections:
+        for section in self.filled_sections:
             for item in section.items:
                 item.children.clear()
                 if not section.holds_links:
@@ -122,3 +117,16 @@ class ShadowFile:
             tidy=is_tidy(lines, parts),
         )
         return [entry]
+
+
+def _sections(blocks: list[Block]) -> list[Section]:
+    sections = [Section("", None)]
+    for block in blocks:
+        if block.kind != "heading":
+            sections[-1].blocks.append(block)
+        elif block.level == 1:
+            sections.append(Section("", block))
+        else:
+            heading = unwrap(block.title.replace("`", ""))
+            sections.append(Section(_FIXED.get(heading.casefold(), heading), block))
+    return sections

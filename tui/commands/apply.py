@@ -15,7 +15,7 @@ from meditate.tui.commands.options import (
     read_findings,
     scan_options,
 )
-from meditate.tui.commands.output import say, warn
+from meditate.tui.commands.output import ProgressLine, say, warn
 
 if TYPE_CHECKING:
     from meditate.core.api import Result
@@ -38,10 +38,13 @@ def apply(findings: str | None, dry_run: bool, notify: bool, **options: Any) -> 
     be done.
     """
     from meditate.core import api
-    from meditate.core.judge.choose import check_name
+    from meditate.core.judge.choose import check_name, open_judge
 
     scope = api.open_scope(**options)
     check_name(scope.settings.judge)
+    if findings is None and options["judge"] not in (None, "auto", "rules"):
+        open_judge(scope.settings.judge, ProgressLine().downloading).close()
+        warn("A model's opinion is never safe, so no judge is asked; `review` and `scan` use it.")
     if not dry_run:
         finish_interrupted_write(scope.root)
     if findings is None:
@@ -51,6 +54,8 @@ def apply(findings: str | None, dry_run: bool, notify: bool, **options: Any) -> 
         result, refusals = _write_given(scope, findings, dry_run)
     for refusal in refusals:
         warn(refusal)
+    if result.record and result.record.notice:
+        warn(result.record.notice)
     if dry_run:
         _show_diff(result.diff)
         warn(f"{result.summary}\n\nThis was a dry run: nothing was written.")
