@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
-from meditate.core.errors import JudgeError, Refused
+from meditate.core.errors import JudgeError
 from meditate.core.events import Notice, Progress
 from meditate.core.findings.base import Finding
 from meditate.core.findings.conflict import Conflict
@@ -32,11 +32,11 @@ def investigate(finding: Conflict, assistant: Assistant, view: View) -> Conflict
 
 
 def checked_proposal(finding: Finding, view: View) -> Finding:
-    """The finding, without a judge's wording that a given line would be refused for."""
+    """The finding, without a judge's wording that loses or makes up a detail."""
     if isinstance(finding, Merge):
         try:
-            finding.vet(view)
-        except Refused:
+            finding.vet_judge(view)
+        except JudgeError:
             return replace(finding, proposal=None)
     return finding
 

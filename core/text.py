@@ -25,7 +25,7 @@ _DETAIL = re.compile(
 )
 _IDENTIFIER = re.compile(r"\d|_|[a-z][A-Z]|[A-Z]{2}|\w\.\w\w|\w::\w|\w[/\\]\w+[/\\.]|\(\)")
 FILLER = frozenset(
-    "a an the of to in on at by for from with and or is are was were be been it its this that "  # noqa: SIM905
+    "a an the of to in on at by for from with and or is are was were be been it its this that "
     "as so then than when if which will has have had do does did into also just".split()
 )
 

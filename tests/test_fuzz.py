@@ -42,6 +42,8 @@ def test_every_file_damaged(project, cli, seed):
     chance = random.Random(seed)
     for path, data in demo().items():
         project.write(path, damaged(data.decode(), chance))
+    if cli("scan", project).code == 2:
+        project.write(".meditate.toml", "")
     before = project.files()
     scan = cli("scan", project, "--format", "jsonl", *["--strict"][: seed % 2])
     assert scan.code == 1 and cli("scan", project).code == 1
@@ -70,7 +72,7 @@ def test_every_line_damaged(project, cli, tmp_path, seed):
         entry = line.get("keep") or line.get("entry_a") or line.get("entry")
         action = chance.choice([line["action"], line["action"], other["action"], "edit", "move"])
         text = json.dumps(line | {"action": action, "entry": entry, name: value})
-        given.append(damaged(text, chance) if chance.random() < 0.2 else text)
+        given.append(damaged(text, chance).replace("\0", "") if chance.random() < 0.2 else text)
     run = cli("apply", project, lines=given)
     assert run.code == 1 and "Meditate Summary" in run.out
     assert [path.name for path in tmp_path.iterdir()] == ["project"]

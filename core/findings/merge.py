@@ -134,11 +134,20 @@ class Merge(Finding):
     def worded(self, assistant: Assistant, view: View) -> Finding:
         texts = [entry.text for entry in (self.entries[0], *self.removed_by_default())]
         worded = replace(self, proposal=assistant.merge(texts), safe=False)
+        worded.vet_judge(view)
+        return worded
+
+    def vet_judge(self, view: View) -> None:
+        """A judge was asked for every detail, so its wording may not drop one either."""
         try:
-            worded.vet(view)
+            self.vet(view)
         except Refused as error:
             raise JudgeError(str(error)) from None
-        return worded
+        if self.proposal is not None:
+            known = [self.proposal, self.heading]
+            merged = (self.entries[0], *self.removed_by_default())
+            if dropped := [d for entry in merged for d in missing_details(entry.text, known)]:
+                raise JudgeError(f"The merged text drops {_listed(dropped)}.")
 
     @property
     def joins_on(self) -> Hashable | None:

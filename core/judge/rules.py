@@ -21,7 +21,7 @@ _DATE = re.compile(
 )
 _BEFORE_AN_ID = r"(?:#|\b(?:[A-Z]+-|(?i:pr|issue|ticket|step|phase|run|day|week|item|case|id) ))"
 _NEGATIONS = frozenset(
-    "not no never cannot nicht kein keine nie niemals pas jamais nunca não non не 不 没".split()  # noqa: SIM905
+    "not no never cannot nicht kein keine nie niemals pas jamais nunca não non не 不 没".split()
 )
 _HELPERS = frozenset(["do", "does", "did", "always", "a", "an", "the", "ne", *_BREAKS])
 _CONTRACTIONS = {"can't": "can", "cannot": "can", "won't": "will"}
@@ -43,7 +43,7 @@ _OPPOSITES = {
 }
 # Words that make the rest of a sentence say less, or something else, than it does alone.
 _QUALIFIERS = _NEGATIONS | frozenset(
-    "if unless when whenever only except until once previously formerly used avoid stop "  # noqa: SIM905
+    "if unless when whenever only except until once previously formerly used avoid stop "
     "rarely false wrong myth".split()
 )
 _SHORTEST_CONTAINED = 3

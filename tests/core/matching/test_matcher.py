@@ -4,7 +4,7 @@ from meditate.core.judge.judge import Judge
 from tests.helpers import ScriptedComparer, scripted_judge, shadow
 
 PATH = ".shadow/a.py.md"
-WORDS = "amber birch cedar dune ember fjord grove heath inlet jetty knoll larch".split()  # noqa: SIM905
+WORDS = "amber birch cedar dune ember fjord grove heath inlet jetty knoll larch".split()
 
 
 def store(project, *texts):
