@@ -56,6 +56,7 @@ class Plan:
         while live:
             resolution = resolve(live.values(), self.stores)
             accepted = [live[id] for id in sorted(live) if id not in resolution.refused]
+            dismiss(self.work, accepted)  # first, so that no repair does what was just rejected
             work = self._divide(accepted, resolution)
             refused: dict[str, str] = {}
             for name, edits in work.items():
@@ -64,7 +65,6 @@ class Plan:
             refused |= resolution.refused
             self.refused += [(live.pop(id), reason) for id, reason in refused.items() if id in live]
             if not any(edits.refused for edits in work.values()):
-                dismiss(self.work, accepted)
                 self.written += accepted
                 for name, edits in work.items():
                     self.outcomes += edits.outcomes
