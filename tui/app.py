@@ -14,7 +14,6 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from meditate.core.judge.choose import open_judge
 from meditate.core.review.scanner import Opener, Scanner
 from meditate.core.scope import Scope
 from meditate.core.text import counted
@@ -36,7 +35,7 @@ class ReviewApp(App[Any]):
         *,
         findings: bytes | None = None,
         escalated: bool = False,
-        opener: Opener = open_judge,
+        opener: Opener | None = None,
     ) -> None:
         """Raises MeditateError if the settings name a key or a theme that there is not."""
         keymap, theme = Keymap(scope.settings.keys), theme_named(scope.settings.theme)
@@ -125,11 +124,10 @@ def report(app: ReviewApp) -> int:
     lines = ["\n\n".join(main.written) or "Nothing was written."]
     if (count := len(main.review.ledger.decisions)) and not main.drafts.problem:
         lines.append(f"Kept for next time: {counted(count, 'unwritten decision')}.")
-    failure = main.finished.failure if main.finished else ""
-    problems = [problem for problem in (scanner.judge_problem, failure) if problem]
+    problems = [problem for problem in (scanner.judge_problem, main.failure) if problem]
     with suppress(OSError):  # the terminal may be gone
         print("\n".join(map(inert, "\n".join(lines).split("\n"))), flush=True)
         for problem in problems:
             print(inert(problem), file=sys.stderr)
-    failed = failure or (scanner.judge_problem and scanner.judge_was_named)
+    failed = main.failure or (scanner.judge_problem and scanner.judge_was_named)
     return 2 if failed or app.return_code else 0

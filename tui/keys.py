@@ -44,6 +44,13 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("dismissed", "D", "Rejected findings, and bringing one back"),
         Key("quit", "q", "Quit"),
     ),
+    "Find out": (
+        Key("open", "o", "Open the file in $VISUAL or $EDITOR"),
+        Key("shell", "!", "A shell in the project"),
+        Key("investigate", "i", "Ask the agent judge about a conflict"),
+        Key("rescan", "R", "Scan again"),
+        Key("download", "L", "Download the local judge"),
+    ),
     "Move": (
         Key("down", "j,down", "Down"),
         Key("up", "k,up", "Up"),
@@ -70,13 +77,6 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("notices", "N", "Notices and refused lines"),
         Key("clear", "escape", "Clear the filter, or the notices"),
         Key("help", "?", "Help"),
-    ),
-    "Find out": (
-        Key("open", "o", "Open the file in $VISUAL or $EDITOR"),
-        Key("shell", "!", "A shell in the project"),
-        Key("investigate", "i", "Ask the agent judge about a conflict"),
-        Key("rescan", "R", "Scan again"),
-        Key("download", "L", "Download the local judge"),
     ),
 }
 KEYS = {key.id: key for group in GROUPS.values() for key in group}

@@ -106,7 +106,7 @@ def palette_for(theme: Theme, variables: Mapping[str, str], no_color: bool) -> P
         tinted(ink, 0.08),
         tinted(colours["primary"], 0.28 if theme.dark else 0.18) + BOLD,
         tones,
-        {name: tinted(c, 0.27 if theme.dark else 0.2) + BOLD for name, c in colours.items()},
+        {name: tinted(c, 0.3 if theme.dark else 0.22) for name, c in colours.items()},
         {name: tinted(c, 0.1 if theme.dark else 0.07) for name, c in colours.items()},
     )
 

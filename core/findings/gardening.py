@@ -59,7 +59,7 @@ class Tending(Finding):
             [Field("text", "Entry", text)],
             reject="leave as it is",
             code=store.code_for(entry),
-            dated=[("It", self.entries[0])],
+            dated=[("The entry", self.entries[0])],
         )
 
     def vet(self, view: View) -> None:

@@ -13,6 +13,7 @@ from meditate.core.findings.base import Finding
 from meditate.core.review.marks import State
 from meditate.core.review.query import Query
 from meditate.core.review.state import Review
+from meditate.core.store import Store
 
 Level = Literal["root", "store", "file", "section", "finding"]
 _ORDER = attrgetter("order")
@@ -163,25 +164,22 @@ class Outline:
             return
         leaf = leaf or self._leaves.setdefault(id, Node("finding", "", (0, ""), id=id))
         was_shown = bool(leaf.shown)
-        parent, order = self._home(finding), (finding.line, finding.kind)
+        parent, order = self._home(finding)
         if leaf.parent is not parent or leaf.order != order:
             self._detach(leaf)
             leaf.parent, leaf.order = parent, order
             insort(parent.children, leaf, key=_ORDER)
         leaf.state = state = self.review.state(id)
-        if not self._is_plain(id):
+        if not self.review.is_plain(id):
             self.counts[state] += 1
             self._counted[id] = state
-        stays = was_shown and (leaf is self.cursor or not self._is_plain(id))
+        stays = was_shown and (leaf is self.cursor or not self.review.is_plain(id))
         self._count(leaf, stays or self._passes(id, state))
         if leaf is self.cursor:
             self.select(leaf)
 
-    def _is_plain(self, id: str) -> bool:
-        return id in self.review.listed and id not in self.review.ledger.decisions
-
     def _passes(self, id: str, state: State) -> bool:
-        if self._is_plain(id) and not self.every_entry:
+        if self.review.is_plain(id) and not self.every_entry:
             return False
         return self.query.matches(self.review.findings[id], state)
 
@@ -199,14 +197,35 @@ class Outline:
             self._count(leaf, False)
             leaf.parent.children.remove(leaf)
 
-    def _home(self, finding: Finding) -> Node:
+    def _home(self, finding: Finding) -> tuple[Node, tuple[int, str]]:
+        """The group that a finding belongs in, and its rank there."""
         stores = self.review.ledger.stores
         if finding.escalated:
             node = _group(self.root, "store", "escalated", -1)
         else:
             node = _group(self.root, "store", finding.store, list(stores).index(finding.store))
-        node = _group(node, "file", finding.path.removeprefix(stores[finding.store].folder), 0)
-        return _group(node, "section", finding.heading, finding.line) if finding.heading else node
+        store = stores[finding.store]
+        if _is_whole_file(store, finding):
+            folder = finding.path.removeprefix(store.folder).rpartition("/")[0]
+            return _group(node, "file", f"{folder}/", 0), (0, finding.path + finding.kind)
+        node = _group(node, "file", _file_label(finding.path, store.folder), 0)
+        if finding.heading:
+            node = _group(node, "section", finding.heading, finding.line)
+        return node, (finding.line, finding.kind)
+
+
+def _file_label(path: str, folder: str) -> str:
+    """In a store that mirrors the project, `src/auth.py.md` goes by `src/auth.py`."""
+    if not (folder and path.startswith(folder)):
+        return path
+    stem = path.removeprefix(folder).removesuffix(".md")
+    return stem if "." in stem.rpartition("/")[2] else path.removeprefix(folder)
+
+
+def _is_whole_file(store: Store, finding: Finding) -> bool:
+    """An entry that is known by its file alone, such as a lesson, is listed under its folder."""
+    key = finding.entries[0].key if finding.entries else None
+    return bool(key and key.path == finding.path and key.heading not in store.describe(key))
 
 
 def _group(parent: Node, level: Level, label: str, rank: int) -> Node:

@@ -63,9 +63,13 @@ class Review:
             return named.get(decision.choice, State.ACCEPTED)
         if id in self._moot:
             return State.MOOT
-        if id in self.listed:
+        if self.is_plain(id):
             return State.LISTED
         return State.SKIPPED if skipped else State.OPEN
+
+    def is_plain(self, id: str) -> bool:
+        """Whether it is an entry that nothing flags and nobody has touched."""
+        return id in self.listed and id not in self._marks
 
     def card(self, id: str, tweaks: Tweaks | None = None) -> Card:
         """The finding with the other decisions in effect, and its own tweaks or these."""

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from meditate.core.errors import MeditateError
 from meditate.core.project import Project
@@ -17,7 +16,8 @@ class WatchedProject(Project):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self._stamps: dict[str, tuple[int, int, int] | None] = {}
-        self._answers: dict[tuple[object, ...], tuple[Callable[[], object], object]] = {}
+        self._answers: dict[tuple[Any, ...], object] = {}
+        """By method and arguments."""
 
     def read(self, path: str) -> bytes | None:
         if path not in self._stamps:
@@ -25,18 +25,16 @@ class WatchedProject(Project):
         return super().read(path)
 
     def is_file(self, path: str) -> bool:
-        ask = partial(super().is_file, path)
-        self._answers.setdefault(("is_file", path), (ask, answer := ask()))
+        self._answers.setdefault((Project.is_file, path), answer := super().is_file(path))
         return answer
 
     def names(self, folder: str) -> list[str]:
-        ask = partial(super().names, folder)
-        self._answers.setdefault(("names", folder), (ask, answer := ask()))
+        self._answers.setdefault((Project.names, folder), answer := super().names(folder))
         return list(answer)
 
     def walk(self, folder: str, suffix: str = ".md", skip: tuple[str, ...] = ()) -> list[str]:
-        ask = partial(super().walk, folder, suffix, skip)
-        self._answers.setdefault(("walk", folder, suffix, skip), (ask, answer := ask()))
+        answer = super().walk(folder, suffix, skip)
+        self._answers.setdefault((Project.walk, folder, suffix, skip), answer)
         return list(answer)
 
     def changed(self) -> str:
@@ -44,12 +42,13 @@ class WatchedProject(Project):
         for path, stamp in self._stamps.copy().items():
             if self._stamp(path) != stamp:
                 return path
-        for question, (ask, answer) in self._answers.copy().items():
+        fresh = Project(self.root)  # what a walk finds depends on the walks before it
+        for (ask, path, *more), answer in self._answers.copy().items():
             try:
-                if ask() != answer:
-                    return str(question[1])
+                if ask(fresh, path, *more) != answer:
+                    return str(path)
             except MeditateError:
-                return str(question[1])
+                return str(path)
         return ""
 
     def _stamp(self, path: str) -> tuple[int, int, int] | None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from meditate.core.entry import Entry
 from meditate.core.errors import Refused
-from meditate.core.findings.card import Card, Tweaks
+from meditate.core.findings.base import Finding
+from meditate.core.findings.card import Card, Member, Tweaks
 from meditate.core.operations import Target
 from meditate.tui.actions.deciding import current, decide, report
 
@@ -38,10 +39,24 @@ async def members(screen: ReviewScreen) -> None:
     def toggled(numbers: frozenset[int]) -> Tweaks:
         return replace(tweaks, toggled=tweaks.toggled ^ numbers)
 
-    dialog = MembersDialog(card.members, lambda numbers: _try(screen, finding.id, toggled(numbers)))
+    dialog = MembersDialog(
+        _placed(finding, card), lambda numbers: _try(screen, finding.id, toggled(numbers))
+    )
     await screen.ask(
         dialog, lambda numbers: _adjust(screen, finding.id, toggled(numbers), "members")
     )
+
+
+def _placed(finding: Finding, card: Card) -> list[Member]:
+    """Each member with its place, since their texts can be equal."""
+    places = {pane.entry.key: pane.place for pane in card.panes if pane.entry}
+    keys = dict(enumerate(entry.key for entry in finding.entries))
+    return [
+        member._replace(text=f"{member.text}  ({place})")
+        if member.number in keys and (place := places.get(keys[member.number]))
+        else member
+        for member in card.members
+    ]
 
 
 def _adjust(screen: ReviewScreen, id: str, tweaks: Tweaks, label: str, remark: str = "") -> None:
@@ -94,8 +109,8 @@ async def delete(screen: ReviewScreen) -> None:
     finding, card = current(screen)
 
     async def remove(id: str) -> None:
-        await decide(screen, id, "delete", stay=True)
-        if screen.review.card(finding.id).moot:
+        await decide(screen, id, "delete", Tweaks(), stay=True)
+        if finding.id in screen.review.findings and screen.review.card(finding.id).moot:
             screen.outline.seek(lambda leaf: bool(leaf.open))
 
     if card.choice("delete"):
@@ -130,8 +145,12 @@ async def _move(screen: ReviewScreen, id: str) -> None:
     async def take(chosen: Target) -> None:
         target = chosen if chosen in targets else store.target(entry, *chosen)
         tweaks = replace(screen.review.mark(id).tweaks, target=target)
-        stay = id != (screen.outline.cursor and screen.outline.cursor.id)
-        await decide(screen, id, "accept", tweaks, stay)
+        if store.moving(entry, target):  # more than a change of place: show it before deciding
+            _adjust(screen, id, tweaks, "target")
+            screen.outline.go_to(id)
+        else:
+            stay = id != (screen.outline.cursor and screen.outline.cursor.id)
+            await decide(screen, id, "accept", tweaks, stay)
 
     await screen.ask(TargetPicker("Move the entry to", targets, home=entry.key.path), take)
 

@@ -109,7 +109,7 @@ def ask_judge(screen: ReviewScreen) -> None:
         else:
             review.investigated(found)
             screen.say(f"{judge.name} on {about}: {found.reason}", "success")
-        screen.show(only_if_changed=True)
+        screen.show()
 
     screen.say(f"Asking {judge.name} about {about}; you can go on meanwhile.")
     latest(screen, f"investigate {finding.id}", ask)

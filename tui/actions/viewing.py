@@ -56,6 +56,7 @@ def code(screen: ReviewScreen) -> None:
 
 def unified(screen: ReviewScreen) -> None:
     screen.detail.unified = not screen.detail.is_unified
+    screen.detail.pager.forget()
 
 
 async def filter_findings(screen: ReviewScreen) -> None:
@@ -95,7 +96,7 @@ async def list_entries(screen: ReviewScreen) -> None:
         if number % _LISTED_AT_ONCE == 0:
             screen.outline.sync()
             await asyncio.sleep(0.002)
-    screen.show(only_if_changed=True)
+    screen.show()
 
 
 async def notices(screen: ReviewScreen) -> None:

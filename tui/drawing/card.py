@@ -16,7 +16,7 @@ from meditate.core.review.outline import Node
 from meditate.core.review.state import Review
 from meditate.core.text import counted
 from meditate.tui.drawing import panes
-from meditate.tui.drawing.ink import BLANK, Span, clickable, fit, line, wrap
+from meditate.tui.drawing.ink import AIR, BLANK, Span, clickable, fit, line, wrap
 from meditate.tui.drawing.rows import LOOKS, finding_row
 from meditate.tui.keys import CHOICE_KEYS, Keymap
 from meditate.tui.themes import BOLD, PLAIN, Palette
@@ -32,7 +32,7 @@ class Look(NamedTuple):
 
 
 def draw_finding(
-    review: Review, finding: Finding, card: Card, history: Sequence[str], width: int, look: Look
+    review: Review, finding: Finding, card: Card, width: int, look: Look
 ) -> list[Strip]:
     palette = look.palette
     lines = wrap(_title(review, finding, palette), width, 0)
@@ -42,13 +42,12 @@ def draw_finding(
     # Warnings come first, so that they are in view when a long finding is accepted.
     lines += draw_notes([note for note in card.notes if note.level == "warning"], width, palette)
     draw = panes.unified if look.unified else panes.split
-    gap = [BLANK] if width > 80 else []
-    lines += [*gap, *draw(card.panes, width, palette), *(gap if look.unified else ())]
-    lines += draw_notes([note for note in card.notes if note.level != "warning"], width, palette)
-    if choices := _choices(review, finding, card, width, look):
-        lines += [*gap, *choices]
-    if history:
-        lines += [*gap, *draw_notes([Note(sentence) for sentence in history], width, palette)]
+    for part in (
+        draw(card.panes, width, palette),
+        draw_notes([note for note in card.notes if note.level != "warning"], width, palette),
+        _choices(review, finding, card, width, look),
+    ):
+        lines += [AIR, *part] if part else []
     return lines
 
 

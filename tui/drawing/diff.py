@@ -17,7 +17,7 @@ from meditate.tui.themes import PLAIN, Palette
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _TONES = {"-": "error", "+": "success"}
-_OWN_FOLDER = ".meditate/"
+_BOOKKEEPING = re.compile(r"(?<!\.md)$|/_index\.md$|/logs/|^\.pending-")
 
 
 class FileDiff(NamedTuple):
@@ -31,9 +31,9 @@ class FileDiff(NamedTuple):
 
 
 def file_diffs(changes: Iterable[FileChange]) -> list[FileDiff]:
-    """Slow: for a worker. The stores come before meditate's own records."""
+    """Slow: for a worker. What was decided comes before the counts and logs that follow from it."""
     diffs = []
-    for change in sorted(changes, key=lambda change: change.path.startswith(_OWN_FOLDER)):
+    for change in sorted(changes, key=lambda change: bool(_BOOKKEEPING.search(change.path))):
         _, mark, hunks = unified_diff([change]).partition("\n@@ ")
         lines = [text.removesuffix("\r") for text in (mark + hunks).split("\n") if text]
         fate = "new" if change.before is None else "deleted" if change.after is None else ""

@@ -17,8 +17,11 @@ from meditate.tui.themes import PLAIN
 Span = tuple[str, Style]
 Text = str | Span
 BLANK = Strip([], 0)
+AIR = Strip([], 0)
+"""A blank line that is left out where there is no room for it."""
 
 _PIECE = re.compile(r" +|[^ ]+")
+_JOINT = re.compile(r"[^/:_、。-]+[/:_、。-]*|[/:_、。-]+")
 _HANGING = re.compile(r" *(?:[-*+] +|\d{1,3}[.)] +)?")
 
 
@@ -81,10 +84,8 @@ def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Strip]
     rows: list[list[int]] = [[0, 0]]  # where each starts and ends in `plain`
     room, position = width, 0
     for piece in _PIECE.findall(plain):
-        size = cell_len(piece)
-        too_long = size > width - hang and piece[0] != " "
-        for part in chop_cells(piece, width - hang) if too_long else [piece]:
-            size = cell_len(part) if too_long else size
+        for part in _broken(piece, width - hang):
+            size = cell_len(part)
             if size > room and part[0] != " ":
                 rows.append([position, position])
                 room = width - hang
@@ -97,6 +98,13 @@ def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Strip]
         Strip([*(margin if number else ()), *segments])
         for number, segments in enumerate(_cut(spans, rows))
     ]
+
+
+def _broken(word: str, width: int) -> list[str]:
+    """A path or name that no line can hold breaks after its punctuation, if it has any."""
+    if word[0] == " " or cell_len(word) <= width:
+        return [word]
+    return [part for joint in _JOINT.findall(word) for part in chop_cells(joint, width)]
 
 
 def _cut(spans: Sequence[Span], rows: Sequence[Sequence[int]]) -> Iterable[list[Segment]]:

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from textual.strip import Strip
 
 from meditate.core.findings.card import Pane
-from meditate.tui.drawing.ink import BLANK, beside, frame, line, padded, wrap
+from meditate.tui.drawing.ink import AIR, BLANK, Span, beside, frame, line, padded, wrap
 from meditate.tui.drawing.words import marked
 from meditate.tui.themes import Palette
 
 MIN_WIDTH = 25
 _MAX_WIDTH = 100
+_CONTEXT = 2
+_GAP = "⋯ "
+_WRAPPED_BULLET = re.compile(r"[-*+] .*(?:\n +(?![-*+|>] |\d+[.)] |_\(|```|~~~)\S.*)+")
 _TONES = {
     "keep": "primary",
     "remove": "error",
@@ -26,8 +32,10 @@ _SIGNS = {"keep": "=", "remove": "-", "claim": "│", "result": "+", "context": 
 def split(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
     places = _places_differ(panes)
     lines: list[Strip] = []
-    for columns in _arranged(panes, width):
-        share, spare = divmod(min(width, len(columns) * _MAX_WIDTH), len(columns))
+    rows = _arranged(panes, width)
+    width = min(width, max(map(len, rows), default=1) * _MAX_WIDTH)
+    for columns in rows:
+        share, spare = divmod(width, len(columns))
         widths = [share + (number < spare) for number in range(len(columns))]
         bodies = [
             [_body(pane, size - 4, palette, places) for pane in column]
@@ -42,7 +50,8 @@ def split(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
                 tone = _TONES[pane.role]
                 title = line((pane.title, palette.strong(tone)))
                 body = [*padded(text, len(text) + stretch), *foot]
-                drawn[-1] += frame(body, size, palette.tone(tone), title)
+                caption = line((_line_number(pane), palette.tone("muted")))
+                drawn[-1] += frame(body, size, palette.tone(tone), title, caption)
         lines += beside(drawn, widths)
     return lines
 
@@ -52,10 +61,13 @@ def unified(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
     lines: list[Strip] = []
     for pane in panes:
         tone = _TONES[pane.role]
-        about = "".join(f" · {part}" for part in _about(pane, places))
+        lines += [AIR] if lines else []
+        about = "".join(
+            f" · {part}" for part in (*_about(pane, places), _line_number(pane)) if part
+        )
         lines += wrap([(pane.title, palette.strong(tone)), (about, palette.tone("muted"))], width)
         sign = line((f"{_SIGNS[pane.role]} ", palette.strong(tone)))
-        text = marked(pane.text, pane.against, palette.mark(tone))
+        text = _text(pane, width - 2, palette)
         lines += [sign + row for row in wrap(text, width - 2)]
     return lines
 
@@ -81,15 +93,50 @@ def _arranged(panes: Sequence[Pane], width: int) -> list[list[Sequence[Pane]]]:
 def _body(
     pane: Pane, width: int, palette: Palette, places: bool
 ) -> tuple[list[Strip], list[Strip]]:
-    text = wrap(marked(pane.text, pane.against, palette.mark(_TONES[pane.role])), width)
+    text = wrap(_text(pane, width, palette), width)
     about = "\n".join(_about(pane, places))
     return text, [BLANK, *wrap([(about, palette.tone("muted"))], width, 0)] if about else []
 
 
+def _text(pane: Pane, width: int, palette: Palette) -> list[Span]:
+    """A bullet that its file wraps wider than the pane is wrapped once, not twice."""
+    text, opening = pane.text, _WRAPPED_BULLET.match(pane.text)
+    if opening and any(len(row) > width for row in opening[0].split("\n")):
+        text = re.sub(r"\n +", " ", opening[0]) + text[opening.end() :]
+    gaps = [row for row in text.split("\n") if row.startswith(_GAP)]
+    against = pane.against and "\n".join([pane.against, *gaps])
+    spans = marked(text, against, palette.mark(_TONES[pane.role]))
+    return [(part, palette.tone("muted") if part in gaps else style) for part, style in spans]
+
+
 def _about(pane: Pane, places: bool) -> list[str]:
     """Where all entries share a place, the title has named it, and the line is enough."""
-    place = f"line {pane.entry.line}" if pane.entry and pane.place and not places else pane.place
-    return [part for part in (pane.badge, place) if part]
+    place = pane.place
+    if number := _line_number(pane):
+        place = place.removesuffix(f" · {number}") if places else ""
+    spelled_out = pane.role == "result" and all(w in pane.text for w in pane.badge.split(" · "))
+    return [part for part in ("" if spelled_out else pane.badge, place) if part]
+
+
+def _line_number(pane: Pane) -> str:
+    number = f"line {pane.entry.line}" if pane.entry else ""
+    return number if pane.place.endswith(number) else ""
+
+
+def folded(panes: Sequence[Pane]) -> list[Pane]:
+    """The results, without long stretches of lines that stay as they are."""
+    return [replace(p, text=_folded(p)) if p.role == "result" and p.against else p for p in panes]
+
+
+def _folded(pane: Pane) -> str:
+    before = set((pane.against or "").split("\n"))
+    runs = [(same, list(run)) for same, run in groupby(pane.text.split("\n"), before.__contains__)]
+    rows: list[str] = []
+    for number, (same, run) in enumerate(runs):
+        head, tail = run[: _CONTEXT if number else 1], run[-_CONTEXT:] if runs[number + 1 :] else []
+        hidden = len(run) - len(head) - len(tail)
+        rows += [*head, f"{_GAP}{hidden} unchanged lines", *tail] if same and hidden > 1 else run
+    return "\n".join(rows)
 
 
 def _places_differ(panes: Sequence[Pane]) -> bool:

@@ -9,7 +9,6 @@ from textual.strip import Strip
 from meditate.core.review.bulk import Bulk, accept_all
 from meditate.core.review.outline import Node, Outline
 from meditate.core.text import counted
-from meditate.tui.drawing.hints import Hint
 from meditate.tui.drawing.ink import BLANK, wrap
 from meditate.tui.screens.picker import Numbered
 from meditate.tui.threads import in_thread
@@ -50,13 +49,18 @@ class BulkDialog(Numbered[Bulk]):
             if index >= len(self._bulks):
                 return self.item(index, self._sets[index][0], "counting…", width)
             bulk = self._bulks[index]
-            kinds = ", ".join(f"{kind} {count:,}" for kind, count in bulk.kinds.most_common())
-            text = f"{counted(len(bulk.marks), 'finding')}: {kinds}." if kinds else "none."
-            if bulk.unsafe:
-                text += f" {bulk.unsafe:,} of them would not be written unattended."
-            if bulk.left:
-                text += f" Left for you: {bulk.left:,}."
-            return self.item(index, self._sets[index][0], text, width)
+            kinds = ", ".join(f"{count:,} {kind}" for kind, count in bulk.kinds.most_common())
+            remarks = [
+                (f"  {kinds}" * bool(kinds), "muted"),
+                (f"  {bulk.unsafe:,} of them not provably safe" * bool(bulk.unsafe), "warning"),
+                (f"  {bulk.left:,} more left for you" * bool(bulk.left), "muted"),
+            ]
+            lines = self.item(
+                index, self._sets[index][0], counted(len(bulk.marks), "finding"), width
+            )
+            for text, tone in remarks:
+                lines += wrap([(text, self.palette.tone(tone))], width, 2) if text else []
+            return lines
 
         body = self.choices.draw(rows, width - 4, max(self.app.size.height - 9, 1), self.palette)
         promise = (
@@ -64,11 +68,7 @@ class BulkDialog(Numbered[Bulk]):
             "entries are always left for you. One undo takes it all back."
         )
         body += [BLANK, *wrap([(promise, self.palette.tone("muted"))], width - 4)]
-        hints = [
-            Hint(f"1-{len(self._sets)} enter", "accept", "take"),
-            Hint("esc", "cancel", "cancel"),
-        ]
-        return self.box("Accept many", body, hints, width, "primary")
+        return self.box("Accept many", body, self.hints("accept"), width, "primary")
 
     def action_pick(self, index: int) -> None:
         if index < len(self._bulks) and self._bulks[index].marks:

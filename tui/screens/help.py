@@ -15,7 +15,7 @@ from meditate.tui.keys import GROUPS, Keymap
 from meditate.tui.screens.modal import Sheet, bind
 from meditate.tui.themes import BOLD, Palette
 
-_COLUMN = 54
+_COLUMN = 56
 
 
 class Reading(Sheet[None]):
@@ -33,8 +33,11 @@ def help_sheet(keymap: Keymap) -> Reading:
         count = max(min(width // _COLUMN, 3), 1)
         size = width // count
         groups = [_group(name, keymap, size - 2, palette) for name in GROUPS]
-        each = len(groups) // count
-        columns = [[r for g in groups[n * each : (n + 1) * each] for r in g] for n in range(count)]
+        columns: list[list[Strip]] = [[] for _ in range(count)]
+        total, done = sum(map(len, groups)), 0
+        for group in groups:
+            columns[(done + len(group) // 2) * count // total] += group
+            done += len(group)
         yield from beside(columns, [size] * count)
         states = [Hint(sign, state) for state, (sign, _) in LOOKS.items()]
         yield from flow(
@@ -49,8 +52,8 @@ def help_sheet(keymap: Keymap) -> Reading:
 def _group(name: str, keymap: Keymap, width: int, palette: Palette) -> list[Strip]:
     lines = [line((name, palette.strong("primary")))]
     for key in GROUPS[name]:
-        keys = (f"{keymap.all(key.id):<9} ", palette.strong("accent"))
-        lines += wrap([keys, key.help], width, 10)
+        keys = (f"{keymap.all(key.id):<10} ", palette.strong("accent"))
+        lines += wrap([keys, key.help], width, 11)
     return [*lines, BLANK]
 
 

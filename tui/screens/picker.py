@@ -41,6 +41,10 @@ class Numbered(Modal[Answer]):
     def draw(self, width: int, height: int) -> list[Strip]:
         raise NotImplementedError
 
+    def hints(self, verb: str) -> list[Hint]:
+        digits = Hint(f"1-{min(self.choices.count, 9)}", f"{verb} that one")
+        return [Hint("enter", verb, "take"), digits, Hint("esc", "cancel", "cancel")]
+
     def item(self, index: int, label: str, text: str, width: int, tone: str = "") -> list[Strip]:
         digit = (f"{index + 1} " if index < 9 else "  ", self.palette.strong("accent"))
         return wrap([digit, (f"{label}  ", self.palette.strong(tone)), text], width, 2)
@@ -64,9 +68,7 @@ class ListDialog(Numbered[Answer]):
             return self.item(index, *self._items[index][:2], width)
 
         body = self.choices.draw(rows, width - 4, max(self.app.size.height - 6, 1), self.palette)
-        keys = f"1-{min(len(self._items), 9)} enter"
-        hints = [Hint(keys, self._verb, "take"), Hint("esc", "cancel", "cancel")]
-        return self.box(self._heading, body, hints, width, "primary")
+        return self.box(self._heading, body, self.hints(self._verb), width, "primary")
 
     def action_pick(self, index: int) -> None:
         if index < len(self._items):

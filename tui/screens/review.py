@@ -68,6 +68,8 @@ class ReviewScreen(Screen[None]):
         """Tweaks that a dialog is showing the effect of, before they are taken."""
         self.progress: Progress | None = None
         self.finished: Finished | None = None
+        self.failure = ""
+        """Why the last scan that ended was incomplete."""
         self.message = ("", "")
         self.notices: dict[str, str] = {}
         """The tone of each."""
@@ -110,6 +112,7 @@ class ReviewScreen(Screen[None]):
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < NARROW, "narrow")
+        self.detail.pager.forget()
         self.show()
 
     def on_finding_list_moved(self) -> None:
@@ -148,17 +151,18 @@ class ReviewScreen(Screen[None]):
         self.finished = None
         self.scanner.rescan()
 
-    def show(self, only_if_changed: bool = False) -> None:
+    def show(self) -> None:
         """Bring every widget up to date."""
         self.outline.sync()
         node, finding = self.outline.cursor, self.outline.finding
         state = node.state if finding and node else (node and node.shown, self.finished)
-        shown = (node, finding, state, self.review.ledger.stores)
-        if shown != self._shown or not only_if_changed:
+        review = self.review
+        shown = (node, finding, state, review.ledger.stores, review.revision, self.trying)
+        if changed := shown != self._shown:
             self._shown = shown
             self.card = self.review.card(finding.id, self.trying) if finding else None
-            self.detail.show(node, self.card)
-            self.set_class(self.detail.shows_code, "code")
+        self.detail.show(node, self.card, changed or node is None)
+        self.set_class(self.is_narrow and self.detail.shows_code, "code")
         for canvas in (self.finding_list, *self._bars):
             canvas.redraw()
         self._measure()
@@ -200,7 +204,7 @@ class ReviewScreen(Screen[None]):
             urgent = behind and (self.finished or self._shown[:1] != (self.outline.cursor,))
             if urgent or ((behind or current != status) and now - drawn > _REDRAW_SECONDS):
                 drawn, status, behind = now, current, False
-                self.show(only_if_changed=True)
+                self.show()
             await asyncio.sleep(0.005 if busy else _POLL_SECONDS)
 
     def _take(self, event: Event) -> None:
@@ -218,7 +222,7 @@ class ReviewScreen(Screen[None]):
         elif isinstance(event, Started):
             self._start(event)
         else:
-            self.progress, self.finished = None, event
+            self.progress, self.finished, self.failure = None, event, event.failure
             if not event.failure:
                 self.review.sweep(keep)
 

@@ -160,24 +160,26 @@ def _specific(screen: ReviewScreen) -> list[tuple[str, str]]:
     keys = [("next", "next undecided"), *keys] if decided else keys
     if node.id not in screen.review.listed:
         keys.append(("reject", card.reject))
-    if decided or node.id not in screen.review.listed:
+    if not screen.review.is_plain(node.id):
         keys.append(("skip", "take back" if decided else "skip"))
     return [*keys, *_adjustments(screen, card)]
 
 
 def _adjustments(screen: ReviewScreen, card: Card) -> list[tuple[str, str]]:
     entries = [pane.entry for pane in card.panes if pane.entry]
-    stores = screen.review.ledger.stores
-    movable = not card.targets and entries and stores[entries[0].key.store].targets(entries[0])
+    store = screen.review.ledger.stores[entries[0].key.store] if entries else None
+    movable = store and not card.targets and store.targets(entries[0])
+    discard = store.discarding(entries[0])[0] if store else ""
     offers = [
         ("edit", "edit", card.fields or entries),
         ("swap", card.swap, card.swap),
         ("members", "members", card.members),
         ("move", "target", card.targets),
-        ("code", "code", card.code and not screen.detail.shows_code),
+        ("code", "code", card.code),
         ("investigate", "investigate", card.choice("a") and screen.scanner.judge.assistant),
-        ("delete", "delete", entries and not card.choice("delete")),
+        ("delete", discard, entries and not card.choice("delete")),
         ("move", "move", movable),
+        ("open", "open the file", not entries and not card.choices),
     ]
     return [(id, label) for id, label, applies in offers if applies]
 
@@ -191,7 +193,7 @@ def _general(screen: ReviewScreen) -> list[tuple[str, str]]:
         ("accept-all", "accept many", outline.root.open > 1 and screen.card),
         ("filter", "filter", outline.cursor),
         ("entries", "findings only" if outline.every_entry else "every entry", True),
-        ("open", "open file", outline.cursor),
+        ("open", "open file", screen.card and (screen.card.choices or screen.card.panes)),
         ("quit", "quit", True),
     ]
     return [(id, label) for id, label, applies in offers if applies]

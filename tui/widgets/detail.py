@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from textual.strip import Strip
 
-from meditate.core.findings.card import Card, CodeRef
+from meditate.core.findings.card import Card, CodeRef, Note
 from meditate.core.review.outline import Node
-from meditate.tui.drawing.card import Look, draw_finding, draw_group
+from meditate.tui.drawing.card import Look, draw_finding, draw_group, draw_notes
 from meditate.tui.drawing.code import Listing, draw_code, load_listing
-from meditate.tui.drawing.ink import BLANK, clickable, ends, frame, line, padded, thumb, wrap
+from meditate.tui.drawing.ink import AIR, BLANK, clickable, ends, frame, line, padded, thumb, wrap
+from meditate.tui.drawing.panes import folded
 from meditate.tui.threads import in_thread, latest
 from meditate.tui.widgets.bars import empty_state
 from meditate.tui.widgets.canvas import Canvas, Pager
@@ -25,6 +27,7 @@ _REST_SECONDS = 0.04
 """Evidence is fetched once the cursor rests, not for every finding that it passes."""
 _MIN_CODE_HEIGHT = 7
 _LISTINGS_KEPT = 50
+_MANY_PANES = 10
 
 
 class Detail(Canvas):
@@ -32,7 +35,7 @@ class Detail(Canvas):
         super().__init__(self._draw, "detail", self._scroll)
         self.pager = Pager()
         self.unified: bool | None = None
-        """None until the person chooses: the width decides."""
+        """None until the person chooses: whichever fits."""
         self.gauges: dict[str, list[tuple[str, str, str]]] = {}
         self._review_screen = screen
         self._node: Node | None = None
@@ -41,12 +44,17 @@ class Detail(Canvas):
         """The person's choice, apart for findings that turn on the code and for the others."""
         self._listings: dict[CodeRef, Listing] = {}
         self._histories: dict[str, list[str]] = {}
+        self._fetching = ""
         self._code_offset = 0
         self._code_top = 0
+        self._code_drawn = False
+        self._room = 0
+        """The lines that the finding can have without scrolling."""
+        self._fitted_unified = False
 
     @property
     def is_unified(self) -> bool:
-        return self._review_screen.is_narrow if self.unified is None else self.unified
+        return self._fitted_unified if self.unified is None else self.unified
 
     @property
     def shows_code(self) -> bool:
@@ -56,14 +64,33 @@ class Detail(Canvas):
         return self._wants_code.get(self._turns_on_code, self._turns_on_code and roomy)
 
     @property
-    def _turns_on_code(self) -> bool:
-        card = self._card
-        return bool(
-            card and card.code and (len(card.dated) != 1) and (card.dated or card.code.lines)
+    def _may_fill_with_code(self) -> bool:
+        """Code that does not decide a finding is shown only in room that the finding leaves."""
+        chosen = self._turns_on_code in self._wants_code
+        return bool(self._card and self._card.code) and not (
+            chosen or self._review_screen.is_narrow
         )
 
+    @property
+    def _turns_on_code(self) -> bool:
+        """Claims that disagree, or a citation of certain lines."""
+        card = self._card
+        return bool(card and card.code and (card.dated[1:] or (card.dated and card.code.lines)))
+
+    @property
+    def _dates(self) -> list[Note]:
+        return [*map(Note, self._histories.get(self._node.id, ()))] if self._node else []
+
+    @property
+    def _dates_go_last(self) -> bool:
+        """They arrive late, and below the code they do not shift it."""
+        return self.shows_code and self._review_screen.size.height >= 34
+
     def toggle_code(self) -> None:
-        self._wants_code[self._turns_on_code] = not self.shows_code
+        self._code_drawn = not (self._code_drawn or self.shows_code)
+        self._wants_code[self._turns_on_code] = self._code_drawn
+        self._fetching = ""
+        self.pager.forget()
 
     def scroll_code(self, lines: int) -> None:
         self._code_offset += lines
@@ -71,22 +98,27 @@ class Detail(Canvas):
     def forget_evidence(self) -> None:
         self._listings.clear()
         self._histories.clear()
+        self._fetching = ""
 
-    def show(self, node: Node | None, card: Card | None) -> None:
+    def show(self, node: Node | None, card: Card | None, changed: bool) -> None:
         moved = node is not self._node
         self._node, self._card = node, card
         self._code_offset = 0 if moved else self._code_offset
-        self.pager.show(self._draw_subject, from_top=moved)
+        if changed:
+            self.pager.show(self._draw_subject, from_top=moved)
         if node and card:
-            lacks_code = self.shows_code and card.code not in self._listings
-            if lacks_code or (card.dated and node.id not in self._histories):
+            wants_code = self.shows_code or self._may_fill_with_code
+            lacks_code = wants_code and card.code not in self._listings
+            lacks = lacks_code or (card.dated and node.id not in self._histories)
+            if lacks and (changed or self._fetching != node.id):
+                self._fetching = node.id
                 latest(self, "fetch", partial(self._fetch, node.id, card))
         self.redraw()
 
     async def _fetch(self, id: str, card: Card) -> None:
         await asyncio.sleep(_REST_SECONDS)
         root = self._review_screen.scope.root
-        if card.code and self.shows_code and card.code not in self._listings:
+        if card.code and card.code not in self._listings:
             listing = await in_thread(partial(load_listing, root, card.code))
             if len(self._listings) > _LISTINGS_KEPT:
                 self._listings.clear()
@@ -101,11 +133,15 @@ class Detail(Canvas):
         from meditate.core.evidence.history import claim_history
         from meditate.core.git import Git
 
-        claims = [(label, entry.key.path, entry.line, entry.end) for label, entry in card.dated]
+        # A label also stands in the middle of sentences.
+        names = {label if len(label) == 1 else label.lower(): e for label, e in card.dated}
+        claims = [(name, entry.key.path, entry.line, entry.end) for name, entry in names.items()]
         path, symbol, _ = card.code or CodeRef("")
         git = Git(self._review_screen.scope.root)
         # Worth saying where dates would decide between claims, but not beside every entry.
-        return claim_history(git, claims, path, symbol) if git.available or claims[1:] else []
+        found = claim_history(git, claims, path, symbol) if git.available or claims[1:] else []
+        openings = tuple(f"{name} " for name in names)
+        return [text[0].upper() + text[1:] if text.startswith(openings) else text for text in found]
 
     def _draw_subject(self, width: int) -> list[Strip]:
         screen, node = self._review_screen, self._node
@@ -114,25 +150,49 @@ class Detail(Canvas):
         finding = screen.review.findings.get(node.id)
         if finding is None or self._card is None:
             return draw_group(screen.review, node, width, self.palette)
-        look = Look(self.palette, screen.keymap, self.is_unified)
-        history = self._histories.get(node.id, ())
-        return draw_finding(screen.review, finding, self._card, history, width, look)
+        tried = []
+        for card, unified in self._layouts(self._card):
+            look = Look(self.palette, screen.keymap, unified)
+            lines = draw_finding(screen.review, finding, card, width, look)
+            if len(lines) > self._room:
+                lines = [strip for strip in lines if strip is not AIR]
+            tried.append((lines, unified))
+            if len(lines) <= self._room:
+                break
+        lines, self._fitted_unified = min(tried, key=lambda attempt: len(attempt[0]))
+        dates = [] if self._dates_go_last else draw_notes(self._dates, width, self.palette)
+        return [*lines, *([BLANK, *dates] if dates else ())]
+
+    def _layouts(self, card: Card) -> list[tuple[Card, bool]]:
+        """Best first. A decision should not need scrolling, so a plainer one that fits wins."""
+        if self.unified is not None:
+            return [(card, self.unified)]
+        if len(card.panes) > _MANY_PANES:
+            return [(card, True)]
+        shorter = replace(card, panes=folded(card.panes))
+        cards = [card] if [*shorter.panes] == [*card.panes] else [card, shorter]
+        views = [True] if self._review_screen.is_narrow else [False, True]
+        return [(shown, unified) for unified in views for shown in cards]
 
     def _draw(self, width: int, height: int) -> list[Strip]:
         width -= 2
-        foot = self._draw_gauges(width)[: height // 3]
+        foot = self._draw_gauges(width)[: height // 4]
         height -= len(foot)
+        least = max(height * 2 // 5, _MIN_CODE_HEIGHT) if self.shows_code else 0
+        if (room := max(height - least, min(height, 4))) != self._room:
+            self._room = room
+            self.pager.forget()
         needed = self.pager.length(width)
-        code_height = 0
-        if self.shows_code:  # a spare line or two, so that git's history does not shift the code
-            waits = self._card and self._card.dated and self._node
-            spare = 5 if waits and self._node and self._node.id not in self._histories else 0
-            code_height = max(height - needed - spare, height * 2 // 5, _MIN_CODE_HEIGHT)
-            code_height = min(code_height, max(height - 4, 0))
-        self._code_top = height - code_height
+        listing = self._listings.get(self._card.code) if self._card and self._card.code else None
+        fills = self._may_fill_with_code and listing and listing.spans and height - needed > 9
+        self._code_drawn = self.shows_code or bool(fills)
+        self._code_top = min(needed + (height - needed > 12), room) if self._code_drawn else height
         lines = self._draw_window(width, self._code_top, needed)
-        lines += self._draw_code(width, code_height) if code_height > 2 else []
-        return [line(" ") + strip for strip in [*lines, *foot]]
+        if (rest := height - self._code_top) > 2:
+            dates = draw_notes(self._dates, width, self.palette) if self._dates_go_last else []
+            dates = dates[: rest - _MIN_CODE_HEIGHT + 1]
+            lines += [*self._draw_code(width, rest - len(dates)), *dates]
+        return [line(" ") + strip for strip in [*padded(lines, height), *foot]]
 
     def _draw_window(self, width: int, height: int, needed: int) -> list[Strip]:
         if needed <= height:
@@ -150,17 +210,18 @@ class Detail(Canvas):
         listing = self._listings.get(about) if about else None
         listing = listing or Listing(about.path if about else "", [], (), "")
         rows, total = height - 2, len(listing.lines)
-        first = max(min(listing.start + self._code_offset, total - min(rows // 2, total)), 0)
+        last = max(listing.start, total - rows // 2)
+        first = max(min(listing.start + self._code_offset, last), 0)
         self._code_offset = first - listing.start
         body = list(islice(draw_code(listing, first, width - 4, palette), rows))
         keys = f"{keymap['code-up']} {keymap['code-down']} scroll · {keymap['code']} hide"
         return frame(
-            padded(body, rows),
+            padded(body, rows) if self._code_offset or not body else body,
             width,
             palette.tone("faint"),
             line((listing.title, palette.tone("secondary"))),
             line((keys, palette.tone("muted"))),
-            thumb(first, rows, total),
+            thumb(first, rows, total) if len(body) == rows else range(0),
         )
 
     def _draw_gauges(self, width: int) -> list[Strip]:
@@ -173,7 +234,7 @@ class Detail(Canvas):
         return lines
 
     def _scroll(self, lines: int, y: int) -> None:
-        if self.shows_code and y >= self._code_top:
+        if self._code_drawn and y >= self._code_top:
             self.scroll_code(lines)
         else:
             self.pager.scroll(lines)
