@@ -9,6 +9,7 @@ from meditate.core.entry import EntryKey
 from meditate.core.escalations import QUESTION, open_pairs
 from meditate.core.operations import Remove
 from meditate.core.plan import Plan
+from meditate.core.store import Store
 from meditate.core.text import counted, shorten
 
 _ALWAYS = (
@@ -94,11 +95,17 @@ def summarise(plan: Plan) -> Summary:
 
 
 def _entries_removed(plan: Plan) -> int:
-    """How many fewer entries the edited files hold than before."""
+    """How many fewer entries the edited files hold than before. Archived ones are not gone."""
+
+    def held(store: Store, paths: set[str]) -> int:
+        entries = (entry for path in paths for entry in store.document(path).entries)
+        return sum(store.fate(entry) != "archived" for entry in entries)
+
     before = Plan(plan.scope).stores
     edited = set(plan.work.edited())
     removed = 0
-    for name, store in plan.stores.items():
-        for path in edited & {*before[name].paths(), *store.paths()} if edited else ():
-            removed += len(before[name].document(path).entries) - len(store.document(path).entries)
-    return max(removed, 0)
+    for name, store in plan.stores.items() if edited else ():
+        paths = edited & {*before[name].paths(), *store.paths()}
+        paths = {path for path in paths if not store.borrows(path)}
+        removed += max(held(before[name], paths) - held(store, paths), 0)
+    return removed

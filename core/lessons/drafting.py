@@ -21,12 +21,13 @@ from meditate.core.lessons.phrases import (
 from meditate.core.lessons.style import Style, style_of
 from meditate.core.markdown import cells
 from meditate.core.operations import Target
-from meditate.core.text import content_words, overlap, sentences
+from meditate.core.text import content_words, overlap, sentences, words
 from meditate.core.wording import missing_details
 
 _RULE_WIDTH = 190
 _ADVICE_WIDTH = 150
 _EXPANDS_FROM = 0.4
+_EXPANDS_ANYWAY_FROM = 0.65
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _POINTS_BACK = re.compile(r"(?:\S+ ){1,2}(?:it|them|this|that|these|those|one)\b")
 _COLUMNS = {
@@ -93,8 +94,8 @@ class _Writer:
             lead = self.title
         else:
             lead = f"Avoid {self._lower(mistake)}"
-        text = style.led(lead, self.correct or self.why, self.context)
-        text = text if self.correct or self.why else f"**{lead}**" if style.bold else lead
+        remedy = self.correct or self.why
+        text = style.led(lead, remedy, self.context) if remedy else style.alone(lead)
         prohibits = bool(PROHIBITS.match(self.title)) and section.negative
         suits = 5 if self.section.negative else 2 * (prohibits or not self.correct)
         target = Target(self.target.path, section.name)
@@ -124,7 +125,10 @@ class _Writer:
             return max(overlap(rule.text, self.title), overlap(rule.text, addition))
 
         rule = max(rules, key=closeness)
-        close = closeness(rule) >= _EXPANDS_FROM and rule.shape != "row"
+        # Shared nouns alone are chance; an expansion goes on with what the rule tells one to do.
+        same_verb = words(rule.text)[:1] in (words(self.title)[:1], words(addition)[:1])
+        close = closeness(rule) >= (_EXPANDS_FROM if same_verb else _EXPANDS_ANYWAY_FROM)
+        close = close and rule.shape != "row" and (same_verb or not PROHIBITS.match(rule.text))
         if not close and not self._stands_alone():
             addition = self._titled(None)
         new = [s for s in sentences(addition) if not content_words(s) <= rule.words]
@@ -168,8 +172,7 @@ class _Writer:
 
     def _statement(self, style: Style) -> str:
         if not self.correct:
-            text = f"**{bare(self.title)}**" if style.bold else self.title
-            return self._reasoned(text, _RULE_WIDTH)
+            return style.alone(self._reasoned(self.title, _RULE_WIDTH))
         if style.bold and not narrates(self.title):
             return self._reasoned(style.led(self.title, self.correct, self.context), _RULE_WIDTH)
         text = self.correct if self._stands_alone() else self._titled(style)
@@ -188,6 +191,8 @@ class _Writer:
             return bool(self.correct)
         title = content_words(self.title)
         shared = len(title & content_words(self.correct))
+        if shared and len(self.correct) + len(self.why) <= _RULE_WIDTH:
+            shared = len(title & content_words(f"{self.correct} {self.why}"))
         return 2 * shared >= min(len(title), 4) and not _POINTS_BACK.match(self.correct)
 
     def _reasoned(self, text: str, width: int) -> str:
@@ -196,7 +201,9 @@ class _Writer:
             return text
         why = re.sub(r"^Because ", "", self.why)
         if len(sentences(text)) > 1 or any(joint in text for joint in (": ", " — ", "; ", ":**")):
-            return f"{with_stop(text)} {upper_first(why)}"
+            if self.style.stop:
+                return f"{with_stop(text)} {upper_first(why)}"
+            return f"{bare(text)} ({self._lower(bare(why))})"
         return f"{bare(text)}{self.style.joint}{self._lower(why)}"
 
     def _mistake(self) -> str:
@@ -219,6 +226,11 @@ def _completeness(lesson: Lesson) -> tuple[bool, int, int]:
     body = lesson.body
     parts = sum(bool(part.lead) for part in (body.wrong, body.why)) + bool(body.correct.code)
     return bool(body.correct.lead), parts, len(body.correct.lead)
+
+
+def lists_symptoms(guide: Guide, section: Section) -> bool:
+    header = cells(guide.file.lines[section.table.start]) if section.table else []
+    return {"problem", "correct"} <= {_role(name, ()) for name in header}
 
 
 def _role(name: str, column: Sequence[str]) -> str:

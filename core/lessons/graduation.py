@@ -19,7 +19,7 @@ from meditate.core.lessons.lesson import Lesson
 from meditate.core.lessons.placing import placed
 from meditate.core.lessons.vetting import objections
 from meditate.core.operations import Decision, Move, Target
-from meditate.core.text import counted
+from meditate.core.text import counted, shorten
 
 if TYPE_CHECKING:
     from meditate.core.judge.protocols import Assistant
@@ -80,6 +80,8 @@ class Graduation(Finding):
         notes += [Note(gate.text, "pass" if gate.passed else "warning") for gate in trial.gates]
         if typed is not None:
             notes += [Note(text, "warning") for text in objections(store, draft, lessons)]
+        elif draft.strategy is not Strategy.EXISTING and not self.proposal:
+            notes += self._hints(lessons)
         passed = all(gate.passed for gate in trial.gates)
         existing = draft.strategy is Strategy.EXISTING
         title = "The rule that says it" if existing else f"Draft: {draft.strategy.label}"
@@ -93,6 +95,12 @@ class Graduation(Finding):
             swap=following.strategy.label if len(options) > 1 else "",
         )
 
+    def _hints(self, lessons: Sequence[Lesson]) -> Iterable[Note]:
+        if self.extends:
+            yield Note(f"“{shorten(self.extends.text)}” may say some or all of it already.")
+        if all(lesson.body.is_free for lesson in lessons):
+            yield Note("The lesson is free prose, so the draft is its title; edit it as needed.")
+
     def _members_left(self, view: View) -> dict[int, Lesson]:
         outcomes = enumerate(view.outcome(lesson) for lesson in self.lessons)
         return {
@@ -104,14 +112,16 @@ class Graduation(Finding):
     def _drafts(self, store: LessonStore, lessons: Sequence[Lesson], target: Target) -> list[Draft]:
         rule, proposal = self.said_by, self.proposal
         first = []
-        if rule and target == Target(rule.key.path, rule.key.heading):
-            first = [Draft(target, Strategy.EXISTING, rule.text, rule.key.text)]
+        if rule and target == rule.home:
+            first = [_already_said(rule)]
             if rule.locked:
                 return first
         elif proposal and (target == proposal.target or proposal.strategy is Strategy.RULE):
             first = [proposal._replace(target=target)]
         guide = store.source(target.path)
         own = drafts(lessons, guide, guide.section(target.section), self.extends)
+        if self.extends and not rule and target == self.extends.home:
+            own.append(_already_said(self.extends))
         return first + [d for d in own if not first or d.strategy is not first[0].strategy]
 
     def _default(self, view: View) -> tuple[Draft | None, Card]:
@@ -196,6 +206,10 @@ def reason_for(criteria: Sequence[Criterion], said_by: Rule | None) -> str:
     if any(criterion.qualifies for criterion in criteria):
         return f"Ready to become a rule: {listed(criteria)}."
     return "It is no candidate yet, but you may know that it blocked work."
+
+
+def _already_said(rule: Rule) -> Draft:
+    return Draft(rule.home, Strategy.EXISTING, rule.text, rule.key.text)
 
 
 def _store(view: View) -> LessonStore:

@@ -12,6 +12,7 @@ from meditate.core.entry import Entry, KeyMaker
 from meditate.core.errors import Refused
 from meditate.core.lessons.layout import STORE
 from meditate.core.markdown import BULLET, Block, cells, frontmatter_end, read_blocks
+from meditate.core.operations import Target
 from meditate.core.text import content_words, shorten, unwrap, without_note
 from meditate.core.textfile import TextFile
 
@@ -41,6 +42,10 @@ class Rule(Entry):
     locked: bool
     """`opencastle sync` overwrites it."""
     words: frozenset[str]
+
+    @property
+    def home(self) -> Target:
+        return Target(self.key.path, self.key.heading)
 
 
 @dataclass(slots=True)

@@ -15,12 +15,12 @@ _NARRATES = re.compile(
 )
 _PAST_VERB = re.compile(r"\b([a-z]+) (?:\w+ly )?[a-z]{2,}[^e\W]ed\b(?! by\b)", re.IGNORECASE)
 _BEFORE_A_PARTICIPLE = frozenset(
-    "is are be been being has have get gets stay stays a an the of in on to for with from and "  # noqa: SIM905
+    "is are be been being has have get gets stay stays a an the of in on to for with from and "
     "or not never every each any no as when once unless if until its their use by already".split()
 )
 _NOT_GERUNDS = frozenset(["string", "bring", "thing", "nothing", "during", "ping", "everything"])
 _NAMES = frozenset(
-    "Git GitHub Docker Python Node React Postgres Redis Stripe Linux Windows Playwright Vitest "  # noqa: SIM905
+    "Git GitHub Docker Python Node React Postgres Redis Stripe Linux Windows Playwright Vitest "
     "Jest Bash Chrome Safari Firefox Java Rust Django Rails Kubernetes Terraform Vercel".split()
 )
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from meditate.core.entry import Entry
 from meditate.core.findings.base import Finding
 from meditate.core.findings.conflict import conflict
 from meditate.core.judge.judge import Judge
-from meditate.core.judge.protocols import Verdict
+from meditate.core.judge.protocols import Relation, Verdict
 from meditate.core.lessons.guide import Rule
 from meditate.core.lessons.lesson import Lesson
 from meditate.core.lessons.survey import reading
 from meditate.core.matching.policy import Match, Policy
 from meditate.core.text import content_words
+from meditate.core.wording import missing_details
 
 if TYPE_CHECKING:
     from meditate.core.lessons.store import LessonStore
 
 _SURE_OF_A_RULE = 0.7
+_SURE_IT_IS_SAID = 0.9
 _WORDS_IN_COMMON = 2
 
 
@@ -45,8 +48,17 @@ class LessonPolicy(Policy):
         return len(self._words[lesson] & other.words) >= _WORDS_IN_COMMON
 
     def amend(self, a: Entry, b: Entry, verdict: Verdict) -> Verdict | None:
-        of_a_rule = isinstance(a, Rule) or isinstance(b, Rule)
-        return None if of_a_rule and verdict.confidence < _SURE_OF_A_RULE else verdict
+        lesson, rule = (a, b) if isinstance(a, Lesson) else (b, a)
+        if not isinstance(lesson, Lesson) or not isinstance(rule, Rule):
+            return verdict
+        if verdict.confidence < _SURE_OF_A_RULE:
+            return None
+        doubtful = verdict.confidence < _SURE_IT_IS_SAID
+        if verdict.merges and (doubtful or missing_details(lesson.advice, [rule.text])):
+            # Archiving into a rule that says less would take the rest from every agent.
+            adds = replace(verdict, relation=Relation.A_CONTAINS_B)
+            return adds if lesson is a else adds.flipped()
+        return verdict
 
     def lane(self, a: Entry, b: Entry) -> str | None:
         return None

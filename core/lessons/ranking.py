@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from meditate.core.entry import EntryKey
 from meditate.core.judge.judge import Judge
 from meditate.core.lessons.citations import cited
+from meditate.core.lessons.drafting import lists_symptoms
 from meditate.core.lessons.guide import COMMENT, Guide, Section
 from meditate.core.lessons.lesson import Lesson
+from meditate.core.lessons.phrases import timeless
 from meditate.core.lessons.subjects import descriptions, subjects, terms
 from meditate.core.operations import Target
 
@@ -46,8 +48,6 @@ _FILES_UP_FRONT = 3
 _LONGEST_TEXT = 1200
 _PATH = re.compile(r"[\w./*-]+")
 _NO_HOME = re.compile(r"(?i)references?|see also|related.*|resources|links|overview|contents")
-_STEPS = 0.8
-"""A numbered list is usually a procedure, where a rule reads as one more step."""
 
 Weights = Mapping[str, float]
 
@@ -90,8 +90,7 @@ class Ranker:
                 (sum(self._sections[key][number][index] for key in keys), section)
                 for index, section in enumerate(guide.sections)
             ]
-            fits.sort(key=lambda fit: -fit[0] * (_STEPS if _is_procedure(fit[1]) else 1))
-            fits.sort(key=lambda fit: not _is_a_home(fit[1]))
+            fits.sort(key=lambda fit: (not _is_a_home(fit[1]), -fit[0]))
             ranked.append((score, [Target(guide.file.path, section.name) for _, section in fits]))
         ranked.sort(key=lambda pair: -pair[0])
         firsts = [targets[0] for _, targets in ranked[:_FILES_UP_FRONT]]
@@ -110,6 +109,7 @@ class Ranker:
         vectors = judge.embed([_story(lesson) for lesson in lessons])
         landmarks = judge.embed([line.replace("/", " ") for line in descriptions()])
         bearings = _bearings(vectors, landmarks)
+        symptoms = [bool(x.advice and timeless(x.body.problem.lead, 0)) for x in lessons]
         queries = [
             self._profile(f"{x.title} {x.story} {x.category} {' '.join(x.header.citations)}")
             for x in lessons
@@ -137,7 +137,12 @@ class Ranker:
                     paths=_cites(lesson, paths),
                 )
                 self._files[lesson.key].append(file)
-                self._sections[lesson.key].append([self._score(fit) for fit in sections])
+                self._sections[lesson.key].append(
+                    [
+                        self._score(fit) * _welcome(guide, section, symptoms[number])
+                        for section, fit in zip(guide.sections, sections, strict=True)
+                    ]
+                )
 
     def _profile(self, text: str) -> _Profile:
         counts = Counter(terms(text))
@@ -180,8 +185,11 @@ def _is_a_home(section: Section) -> bool:
     return not (is_title or section.negative or _NO_HOME.fullmatch(section.name))
 
 
-def _is_procedure(section: Section) -> bool:
-    return bool(section.rules) and section.rules[-1].prefix[:1].isdigit()
+def _welcome(guide: Guide, section: Section, has_symptom: bool) -> float:
+    """A symptom belongs with the others; under numbered steps, a rule reads as one more step."""
+    if has_symptom and lists_symptoms(guide, section):
+        return 1.5
+    return 0.8 if section.rules and section.rules[-1].prefix[:1].isdigit() else 1.0
 
 
 def _story(lesson: Lesson) -> str:

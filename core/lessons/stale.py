@@ -11,9 +11,11 @@ from meditate.core.findings.card import Card, Choice, Field, Note, Pane, Tweaks
 from meditate.core.findings.gardening import rewrite
 from meditate.core.ledger import View
 from meditate.core.lessons.citations import Citations, Fault, cited
+from meditate.core.lessons.header import read_header
 from meditate.core.lessons.lesson import Lesson, at_lesson, verified
 from meditate.core.operations import Keep, Operation, Remove, Repair
 from meditate.core.text import digest
+from meditate.core.textfile import TextFile
 
 if TYPE_CHECKING:
     from meditate.core.lessons.store import LessonStore
@@ -44,6 +46,7 @@ class StaleCitation(Finding):
         revised = cast(Lesson, view.after([change]).current(lesson) or lesson)
         prints = store.citations.fingerprints(citations)
         result = verified(revised.header.file, citations, prints, store.scope.today)
+        after = result.text if text != lesson.text else _record(result)
         changed = [fault.citation for fault in self.faults if fault.why == "changed"]
         shown = [c for c in citations if c not in old] or changed or [self.faults[0].citation]
         renews = "Sets `verified` to today and renews the fingerprints; it can then graduate."
@@ -51,7 +54,7 @@ class StaleCitation(Finding):
             self.reason,
             [
                 Pane("Lesson", lesson.story, "claim", None, lesson.badge, lesson.id, lesson),
-                Pane("If it still holds", result.text, "result", lesson.markdown),
+                Pane("If it still holds", after, "result", lesson.markdown),
             ],
             [
                 Choice("accept", "still holds", renews, operations),
@@ -72,6 +75,13 @@ class StaleCitation(Finding):
     def actions(self, view: View) -> Iterable[JsonLine]:
         citations = {fault.citation: fault.why for fault in self.faults}
         yield {"action": "repair", "citations": citations}
+
+
+def _record(file: TextFile) -> str:
+    """The frontmatter from the citations on."""
+    header = read_header(file)
+    start = min(header.line(key) for key in ("citations", "verified") if key in header.values)
+    return "\n".join(file.lines[start - 1 : header.end - 1])
 
 
 def seal(known: Citations, citations: Iterable[str]) -> str:

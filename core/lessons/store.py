@@ -148,7 +148,7 @@ class LessonStore(Library):
         extended = (self.survey.extends.get(lesson.key) for lesson in lessons)
         extends = next(filter(None, extended), None)
         if rule := said_by or (None if target else extends):
-            target = Target(rule.key.path, rule.key.heading)
+            target = rule.home
         elif target is None:
             ranking = self.ranking(lessons)
             target = ranking.targets[0] if ranking.good else None

@@ -13,7 +13,7 @@ from meditate.core.lessons.phrases import PROHIBITS, bare, lower_first, with_sto
 
 _BOLD_LEAD = re.compile(r"\*\*[^*]+?([.:]?)\*\*(\s*(?:[—–:]|-(?= ))?\s*)(\S)")
 _SIGN = re.compile(r"[❌✅✗✓⛔🚫⚠]\ufe0f? ")
-_JOINTS = (" — ", ": ", "; ")
+_JOINTS = (": ", " — ")
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _OPENS_A_BLOCK = re.compile(r" (?=[-+*>#=|~<]|\d+[.)]|```)")
 _NARROWEST = 60
@@ -39,10 +39,14 @@ class Style:
     def finished(self, text: str) -> str:
         return with_stop(text) if self.stop else bare(text)
 
+    def alone(self, text: str) -> str:
+        """A text that is its own lead-in."""
+        return f"**{self.finished(text)}**" if self.bold and "**" not in text else text
+
     def led(self, lead: str, text: str, context: str) -> str:
         """A text after its lead-in, which is bold where the author's are."""
         if not self.bold:
-            joint = self.joint if self.joint != "; " and ": " not in text else " — "
+            joint = " — " if ": " in text else self.joint
             return f"{bare(lead)}{joint}{lower_first(text, context)}"
         mark, joint, capital = self.bold
         return f"**{bare(lead)}{mark}**{joint}{text if capital else lower_first(text, context)}"
@@ -57,6 +61,8 @@ def style_of(guide: Guide, section: Section) -> Style:
     signs = [m[0] for text in texts if (m := _SIGN.match(text))]
     openers = [m[0].strip("*_ ") for text in texts if (m := PROHIBITS.match(_SIGN.sub("", text)))]
     prose = _CODE_SPAN.sub("", " ".join(r.text for r in guide.entries if r.shape != "row"))
+    own = _CODE_SPAN.sub("", " ".join(texts))
+    joints = _JOINTS[::-1] if section.negative else _JOINTS
     stops = sum(text.rstrip("*_)").endswith((".", "!", "?", "。")) for text in texts)
     bold = None
     if 2 * len(leads) > len(texts):
@@ -65,7 +71,7 @@ def style_of(guide: Guide, section: Section) -> Style:
         last=items[-1] if items else None,
         loose=len(items) > 1 and items[-2].block.end < items[-1].block.start,
         stop=not items or 2 * stops >= len(texts),
-        joint=max(_JOINTS[1::-1], key=prose.count),
+        joint=max(joints, key=lambda joint: (own.count(joint), prose.count(joint))),
         bold=bold,
         sign=signs[-1] if len(signs) == len(texts) and len(set(signs)) == 1 else "",
         prohibition=openers[-1] if 2 * len(openers) > len(texts) else "",

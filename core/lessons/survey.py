@@ -51,10 +51,15 @@ def literal_matches(
         if isinstance(a.owner, Lesson) and a.owner is not b.owner:
             verdict = _ruling(a.owner, a, b)
             known = matches.get((a.owner, b.owner))
-            wins = verdict and (not known or _weight(verdict) > _weight(known.verdict))
-            if verdict and wins and pair_id(a.owner.key, b.owner.key) not in set_apart:
+            if verdict and (not known or _weight(verdict) > _weight(known.verdict)):
                 matches[a.owner, b.owner] = Match(a.owner, b.owner, verdict)
-    return list(matches.values())
+    # A conflict that was corrected until both say the same is set apart, yet is a duplicate.
+    return [
+        match
+        for match in matches.values()
+        if match.verdict.relation is Relation.SAME
+        or pair_id(match.a.key, match.b.key) not in set_apart
+    ]
 
 
 def _facets(entry: Entry) -> Iterator[_Facet]:
