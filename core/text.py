@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 UNRESOLVED_NOTE = "(conflict unresolved — needs user input)"
 
@@ -57,6 +58,7 @@ def content_words(text: str) -> set[str]:
     return {stem(word) for word in words(text) if word not in FILLER}
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     if not word.isalpha():
         return word

@@ -43,6 +43,9 @@ def is_rounded(rough: str, exact: str) -> bool:
 
 def missing_details(text: str, others: Iterable[str]) -> list[str]:
     """The text's numbers, identifiers and names that none of the others has."""
+    others = list(others)
+    if text in others:
+        return []
     known = {word for other in others for word in words(other)}
     known |= {_DIGITS[word] for word in known if word in _DIGITS}
     known |= {stem(word) for word in known} | {word.lstrip("+") for word in known}

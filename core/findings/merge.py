@@ -169,6 +169,8 @@ class Merge(Finding):
 
 def change_notes(inputs: Sequence[Entry], result: Entry) -> list[Note]:
     """What a result drops from its inputs, and what it has that none of them had."""
+    if all(entry.text == result.text for entry in inputs):
+        return []
     known = [result.text, result.key.heading]
     dropped = [detail for entry in inputs for detail in missing_details(entry.text, known)]
     phrases = [p for entry in inputs for p in missing_phrases(entry.text, " ".join(known))]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from meditate.core.judge.protocols import Vectors
 
 _EMBEDDED_AT_ONCE = 128
+_PAIRING_VERSION = "1"  # raise it when the choice of pairs changes
 
 
 @dataclass
@@ -94,6 +95,18 @@ class Judge:
                 yield from answers(keys[number], verdict)
         for indexes in waiting.values():
             yield from ((index, "The judge gave no answer.") for index in indexes)
+
+    def remembered(self, slot: str, inputs: str, work_out: Callable[[], Any]) -> Any:
+        """JSON data that follows from the inputs' vectors. A slot holds only its latest."""
+        embedder = self.embedder
+        key = digest(embedder.version, slot)
+        stamp = digest(_PAIRING_VERSION, str((embedder.near, embedder.far)), inputs).encode()
+        stored = self.cache.get([key]).get(key, b"")
+        if stored.startswith(stamp):
+            return json.loads(stored.removeprefix(stamp))
+        result = work_out()
+        self.cache.put([(key, stamp + json.dumps(result).encode())])
+        return result
 
     def close(self) -> None:
         """Stop at once. May be called from another thread."""

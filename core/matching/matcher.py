@@ -12,7 +12,7 @@ from meditate.core.judge.judge import Judge
 from meditate.core.judge.protocols import Question, Relation, Verdict
 from meditate.core.judge.rules import by_rules, swaps_a_name
 from meditate.core.matching.groups import Clusters, best_keeper, stars
-from meditate.core.matching.pairs import literal_pairs, similar_pairs
+from meditate.core.matching.pairs import Shortlist, likeliest_first, literal_pairs, shortlists
 from meditate.core.matching.policy import Match, Policy
 from meditate.core.text import counted
 
@@ -84,22 +84,22 @@ class Matcher:
         return by_rules(self._policy.reading(a), self._policy.reading(b))
 
     def _candidates(self, entries: Sequence[Entry]) -> list[EntryPair]:
-        """Most likely first, with each entry's pairs together so that groups complete early."""
-        texts = [self._policy.reading(entry) for entry in entries]
-        cosines = similar_pairs(
-            texts,
-            self._judge.embed(texts),
-            [self._policy.place(entry) for entry in entries],
-            [self._policy.related(entry) for entry in entries],
-            self._judge.embedder,
-            lambda first, second: self._wanted(entries[first], entries[second]),
-            self._policy.pairs_by_rare_word,
-        )
-        best: dict[int, float] = {}
-        for pair in sorted(cosines, key=cosines.__getitem__):
-            best.update(dict.fromkeys(pair, cosines[pair]))
-        order = sorted(cosines, key=lambda pair: (-max(best[pair[0]], best[pair[1]]), pair))
-        return [(entries[first], entries[second]) for first, second in order]
+        policy, judge = self._policy, self._judge
+        texts = [policy.reading(entry) for entry in entries]
+        numbers: dict[Hashable, int] = {}
+        places = [numbers.setdefault(policy.place(entry), len(numbers)) for entry in entries]
+        related = [sorted(numbers[p] for p in policy.related(e) if p in numbers) for e in entries]
+
+        def work_out() -> list[Shortlist]:
+            rare = policy.pairs_by_rare_word
+            found = shortlists(texts, judge.embed(texts), places, related, judge.embedder, rare)
+            return [shortlist for shortlist in found if shortlist[-1]]
+
+        # Remembered, so that a rescan of an unchanged store needs no vectors at all.
+        slot = f"shortlists {entries[0].key.path}"
+        lists = judge.remembered(slot, repr((texts, places, related)), work_out)
+        pairs = likeliest_first(lists, lambda a, b: self._wanted(entries[a], entries[b]))
+        return [(entries[a], entries[b]) for a, b in pairs]
 
     def _ask(self, candidates: Iterable[EntryPair], streaming: bool = False) -> Iterator[Event]:
         pairs: list[EntryPair] = []

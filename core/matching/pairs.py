@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from meditate.core.judge.protocols import Embedder
@@ -53,50 +54,56 @@ def literal_pairs(texts: Sequence[str]) -> Iterator[Pair]:
                 yield min(index, other), max(index, other)
 
 
-def similar_pairs(
+Shortlist = tuple[int, int, list[tuple[float, int]]]
+"""An entry, how many partners it may take, and the candidates with their cosines, best first."""
+
+
+def shortlists(
     texts: Sequence[str],
     vectors: Vectors,
-    places: Sequence[Hashable],
-    related: Sequence[Iterable[Hashable]],
+    places: Sequence[int],
+    related: Sequence[Sequence[int]],
     embedder: Embedder,
-    wanted: Callable[[int, int], bool],
     rare_words_anywhere: bool,
-) -> dict[Pair, float]:
-    """Each entry's closest few in its own place and elsewhere, with their cosines."""
+) -> Iterator[Shortlist]:
+    """Each entry's closest in its own place, elsewhere, where it refers, and by a rare word."""
     import numpy as np
 
-    pairs: dict[Pair, float] = {}
+    def ranked(index: int, others: Iterable[int], limit: int, floor: float) -> Shortlist:
+        others = [other for other in others if other != index]
+        cosines = (vectors[others] @ vectors[index]).tolist() if others else []
+        close = [(round(c, 4), o) for c, o in zip(cosines, others, strict=True) if c >= floor]
+        return index, limit, sorted(close, reverse=True)[:_CANDIDATES]
 
-    def take(index: int, others: Sequence[int], limit: int, floor: float) -> None:
-        cosines = (vectors[list(others)] @ vectors[index]).tolist() if others else []
-        for cosine, other in sorted(zip(cosines, others, strict=True), reverse=True):
-            pair = (min(index, other), max(index, other))
-            if not limit or cosine < floor:
-                break
-            if index != other and wanted(*pair):
-                pairs[pair] = cosine
-                limit -= 1
-
-    members: dict[Hashable, list[int]] = defaultdict(list)
+    members: dict[int, list[int]] = defaultdict(list)
     for index, place in enumerate(places):
         members[place].append(index)
     for group in members.values():
         if len(group) > 1:
             for index, closest in zip(group, _closest(vectors[group], None), strict=True):
-                take(index, [group[other] for other in closest], _NEAR_PARTNERS, embedder.near)
+                yield ranked(index, (group[o] for o in closest), _NEAR_PARTNERS, embedder.near)
     if len(members) > 1:
-        numbers = {place: number for number, place in enumerate(members)}
-        codes = np.array([numbers[place] for place in places], dtype=np.float32)
-        for index, closest in enumerate(_closest(vectors, codes)):
-            elsewhere = [other for other in closest if places[other] != places[index]]
-            take(index, elsewhere, _FAR_PARTNERS, embedder.far)
+        for index, closest in enumerate(_closest(vectors, np.array(places, dtype=np.float32))):
+            elsewhere = (other for other in closest if places[other] != places[index])
+            yield ranked(index, elsewhere, _FAR_PARTNERS, embedder.far)
     for index, named in enumerate(related):
-        linked = [other for place in named for other in members.get(place, ())[:_MOST_LINKED]]
-        take(index, linked, _FAR_PARTNERS, (embedder.near + embedder.far) / 2)
+        linked = (other for place in named for other in members[place][:_MOST_LINKED])
+        yield ranked(index, linked, _FAR_PARTNERS, (embedder.near + embedder.far) / 2)
     for index, sharing in _sharing_a_rare_word(texts).items():
-        allowed = [o for o in sharing if rare_words_anywhere or places[o] == places[index]]
-        take(index, allowed, 1, _RARE_WORD_FLOOR)
-    return pairs
+        allowed = (o for o in sharing if rare_words_anywhere or places[o] == places[index])
+        yield ranked(index, allowed, 1, _RARE_WORD_FLOOR)
+
+
+def likeliest_first(lists: Iterable[Shortlist], wanted: Callable[[int, int], bool]) -> list[Pair]:
+    """The pairs to judge. An entry's pairs stay together, so that its group completes early."""
+    cosines: dict[Pair, float] = {}
+    for index, limit, candidates in lists:
+        pairs = (((min(index, o), max(index, o)), cosine) for cosine, o in candidates)
+        cosines.update(islice((item for item in pairs if wanted(*item[0])), limit))
+    best: dict[int, float] = {}
+    for pair in sorted(cosines, key=cosines.__getitem__):
+        best.update(dict.fromkeys(pair, cosines[pair]))
+    return sorted(cosines, key=lambda pair: (-max(best[pair[0]], best[pair[1]]), pair))
 
 
 def _closest(vectors: Vectors, places: Vectors | None) -> Iterator[list[int]]:

@@ -5,12 +5,16 @@ from __future__ import annotations
 from abc import ABC
 from collections.abc import Iterator, Sequence
 from typing import cast
+from weakref import WeakValueDictionary
 
 from meditate.core.errors import Unreadable
 from meditate.core.shadow import layout
 from meditate.core.shadow.crossfile import CrossFile
 from meditate.core.shadow.shadowfile import ShadowFile
 from meditate.core.store import BaseStore
+
+# A write reads every file again, but need not parse again those that the scan still holds.
+_in_use: WeakValueDictionary[tuple[str, bytes], ShadowFile] = WeakValueDictionary()
 
 
 class ShadowReader(BaseStore[ShadowFile | CrossFile], ABC):
@@ -23,7 +27,13 @@ class ShadowReader(BaseStore[ShadowFile | CrossFile], ABC):
 
     def parse(self, path: str) -> ShadowFile | CrossFile:
         data = self.files.read(path) if layout.holds_entries(path) else None
-        return (CrossFile if layout.is_cross(path) else ShadowFile)(path, data or b"")
+        if layout.is_cross(path):
+            return CrossFile(path, data or b"")
+        key = (path, data or b"")
+        shadow = _in_use.get(key) or ShadowFile(*key)
+        if shadow.entries:
+            _in_use[key] = shadow
+        return shadow
 
     def shadow(self, path: str) -> ShadowFile:
         return cast(ShadowFile, self.document(path))
