@@ -29,6 +29,19 @@ _NOT_MEMORY = frozenset(
     [".shadow", ".opencastle", ".meditate", ".pending-notify-temp", "node_modules", ".venv"]
 )
 _PROJECT_DOCS = ("readme", "changelog", "contributing", "license", "security", "code_of_conduct")
+_PROJECT_MARKS = frozenset(
+    [
+        ".git",
+        ".hg",
+        ".shadow",
+        ".opencastle",
+        "pyproject.toml",
+        "package.json",
+        "Cargo.toml",
+        "go.mod",
+    ]
+)
+_SOURCES = frozenset(["docs", "src"])
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 
 
@@ -59,8 +72,11 @@ def can_adopt(path: Path) -> bool:
         return False
     if not path.is_dir():
         return path.name.lower().endswith(_MARKDOWN)
-    # The README and docs of a repository are not memory.
-    return not (path / ".git").exists() and bool(_markdown_under(Project(path), "."))
+    files = Project(path)
+    names = set(files.names("."))
+    is_a_project = names & _PROJECT_MARKS or (any(map(is_project_doc, names)) and names & _SOURCES)
+    # The README and docs of a project are not memory.
+    return not is_a_project and not all(map(is_project_doc, _markdown_under(files, ".")))
 
 
 def is_foreign(path: str) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from meditate.core.judge.rules import is_dated
 from meditate.core.memory.entry import MemoryEntry, row_cells, row_text
 from meditate.core.memory.render import fitted_cells
-from meditate.core.text import content_words, sentences
+from meditate.core.text import content_words, normalise, sentences
 from meditate.core.wording import fold, missing_details
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -17,8 +19,9 @@ _FIGURE = re.compile(rf"[~≈+-]?[$€£]?\d[\d.,:/-]*(?:t[\d:.]+z?)?[%km+]?|{_M
 _NAMES_BY_NUMBER = frozenset(["pr", "issue", "ticket", "part", "chapter", "top", "version", "no"])
 _WORD = re.compile(rf"(?i:{_MONTH})\.? \d\d?\b\S*|\S+")
 _ENCLOSED = re.compile(r"`[^`]*`|\[[^\[\]]*\]\([^()]*\)|\"[^\"]*\"|“[^”]*”")
-_BREAK = re.compile(r"(?P<label>:[*_]* | [—–-] )|[,;] | [+·|] ")
+_BREAK = re.compile(r"(?P<label>:[*_]* | [—–-] )|,? (?:and|plus) |[,;] | [+·|] ")
 _ASIDE = re.compile(r" \(([^()]*)\)")
+_ADDRESS_OR_LINK = re.compile(r"\b0x|\]\(")
 _SERIES = re.compile(r"\d\W* (?:\w+ ){0,2}(?:daily|weekly|explainer|since)", re.IGNORECASE)
 
 Masked = tuple[str, ...]
@@ -39,6 +42,7 @@ class _Item(NamedTuple):
     """Where it ends in the whole text."""
 
 
+@lru_cache(maxsize=20_000)
 def _masked(text: str) -> Masked:
     """One token a word, with every count, amount and date as `#`. Ids and versions stay."""
     tokens: list[str] = []
@@ -62,9 +66,10 @@ def _items(sentence: str, offset: int) -> Iterator[_Item]:
             label = ""
         start = match.end()
     text = sentence[start:].rstrip(".")
-    yield _Item(text.removeprefix("and "), label, False, offset + start + len(text))
+    yield _Item(text, label, False, offset + start + len(text))
 
 
+@lru_cache(maxsize=4)
 def _all_items(text: str) -> list[_Item]:
     return [item for part in sentences(text) for item in _items(part, text.find(part))]
 
@@ -85,10 +90,9 @@ def fold_summary(canonical: str, others: Sequence[str], heading: str, counted: b
 
 def fold_whole(canonical: str, others: Sequence[str]) -> str:
     """For independent entries: no figure of one supersedes a figure of another."""
-    for other in others:
-        if other.rstrip(".") not in map(lambda s: s.rstrip("."), sentences(canonical)):  # noqa: C417
-            canonical = _joined(canonical, other)
-    return canonical
+    unique = {normalise(text): text for text in reversed([canonical, *others])}
+    order = dict.fromkeys(map(normalise, [canonical, *others]))
+    return reduce(_joined, (unique[key] for key in order))
 
 
 class _Folding:
@@ -105,14 +109,17 @@ class _Folding:
         if not new:
             return
         renamed = any(item.is_label for item, _ in new) and not self._counted
-        if renamed or [rest for _, rest in new] == [item.text for item in items]:
+        prose = "#" not in _masked(sentence) and not items[-1].label
+        if renamed or prose or [rest for _, rest in new] == [item.text for item in items]:
             # Under another label, equal items and figures are about something else.
             self.text = _joined(self.text, sentence)
             return
         loose: dict[str, list[str]] = {}
         for item, rest in new:
             homes = [own for own in _all_items(self.text) if self._same_list(own, item)]
-            if homes and not item.is_label and rest == item.text:
+            # "Open: X" must not join the open list of a text that has X as resolved.
+            overtaken = any(_masked(own.text) == _masked(rest) for own in _all_items(self.text))
+            if homes and not item.is_label and rest == item.text and not overtaken:
                 end = homes[-1].end
                 joint = " + " if "#" in _masked(rest)[:1] and " + " in self.text[:end] else ", "
                 self.text = f"{self.text[:end]}{joint}{rest}{self.text[end:]}"
@@ -122,7 +129,7 @@ class _Folding:
         for label, rests in loose.items():
             addition = label + ", ".join(rest for rest in rests if rest not in label or not label)
             if addition and not any(other.startswith(addition) for other in loose):
-                self.text = _joined(self.text, f"{'' if label else 'Also '}{addition}.")
+                self.text = _joined(self.text, f"Earlier: {addition}.")
 
     def _same_list(self, own: _Item, item: _Item) -> bool:
         labels = _masked(own.label), _masked(item.label)
@@ -134,26 +141,36 @@ class _Folding:
     def _new_part(self, item: _Item) -> str:
         """What an item says that the text lacks, without the figures that are superseded."""
         masked = _masked(item.text)
-        label = _masked(item.label)
         own = _all_items(self.text)
-        if not self._counted:
-            own = [o for o in own if not label or not o.label or self._labels_agree(o, item)]
+        if not self._counted and item.label:
+            own = [other for other in own if not other.label or self._labels_agree(other, item)]
         if any(_masked(other.text) == masked for other in own):
             return ""
         if "#" not in masked:
             known = any(_find(masked, _masked(other.text)) for other in own if len(masked) > 1)
-            return "" if known else item.text
+            only_names = item.is_label or bool(_ADDRESS_OR_LINK.search(item.text))
+            return "" if known or (only_names and self._says_no_more(item.text)) else item.text
         asides = _ASIDE.findall(item.text)
         if asides and "#" in _masked(bare := _ASIDE.sub("", item.text)):
-            parts = [item._replace(text=bare)]
-            parts += [i._replace(label=item.label) for a in asides for i in _items(a, 0)]
-            rests = [self._new_part(part) for part in parts]
-            return item.text if rests[0] == bare else ", ".join(filter(None, rests))
+            rest = self._new_part(item._replace(text=bare))
+            rests = [rest, *map(self._new_aside, asides)]
+            return item.text if rest == bare else ", ".join(filter(None, rests))
         return self._without_superseded(item.text, masked, own)
 
-    @staticmethod
-    def _labels_agree(a: _Item, b: _Item) -> bool:
-        return _masked(a.label) == _masked(b.label)
+    def _new_aside(self, aside: str) -> str:
+        known = [item.text for own in _ASIDE.findall(self.text) for item in _items(own, 0)]
+        items = [i for i in _items(aside, 0) if _masked(i.text) not in map(_masked, known)]
+        new = [(item.label, rest) for item in items if (rest := self._new_part(item))]
+        return ", ".join(dict.fromkeys(label + rest for label, rest in new))
+
+    def _labels_agree(self, own: _Item, item: _Item) -> bool:
+        return _meaning(item.label) <= _meaning(f"{own.label} {self._heading}")
+
+    def _says_no_more(self, text: str) -> bool:
+        """Whether the canonical text and its heading have every word and id of this one."""
+        ids = {token for token in _masked(text) if re.search(r"\d", token)}
+        known = _meaning(f"{self._canonical} {self._heading}")
+        return _meaning(text) <= known and ids <= set(_masked(self.text))
 
     def _without_superseded(self, text: str, masked: Masked, own: Sequence[_Item]) -> str:
         best, rival = (0, 0), ""
@@ -162,11 +179,8 @@ class _Folding:
             if run[1] - run[0] > best[1] - best[0]:
                 best, rival = run, other.text
         words = _WORD.findall(text)
-        known = content_words(f"{self._canonical} {self._heading}")
         rest = " ".join(words[: best[0]] + words[best[1] :])
-        says = {word for word in content_words(text) if not word.lstrip("+-")[:1].isdigit()}
-        ids = [token for token in masked if token != "#" and re.search(r"\d", token)]
-        if rival and says <= known and all(id in _masked(self.text) for id in ids):
+        if rival and self._says_no_more(text):
             return ""
         if not rival or not self._counted:
             return text
@@ -175,14 +189,16 @@ class _Folding:
         return rest.strip(",;: ")
 
 
+def _meaning(text: str) -> set[str]:
+    return content_words(" ".join(token for token in _masked(text) if token != "#"))
+
+
 def _find(part: Masked, whole: Masked) -> bool:
     return any(whole[start : start + len(part)] == part for start in range(len(whole)))
 
 
 def _shared_run(a: Masked, b: Masked) -> tuple[int, int]:
     """The longest stretch of `a` that `b` has too, and that holds a figure and a word."""
-    from difflib import SequenceMatcher
-
     blocks = SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks()
     runs = [(block.a, block.a + block.size) for block in blocks]
     runs = [run for run in runs if "#" in a[slice(*run)] and len(set(a[slice(*run)])) > 1]

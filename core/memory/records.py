@@ -14,7 +14,7 @@ from meditate.core.memory.summaries import shape_of
 from meditate.core.text import content_words, details, overlap, words
 from meditate.core.wording import is_rounded
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DAY = re.compile(
     r"\b(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[T ](?P<time>\d\d:\d\d))?"
     rf"|\b(?P<name>{'|'.join(_MONTHS)})[a-z]*\.? (?P<date>\d\d?)\b",
@@ -71,6 +71,11 @@ def separate_records(a: MemoryEntry, b: MemoryEntry) -> bool:
     first, second = _days(a.text), _days(b.text)
     if first and second and not any(_same_day(x, y) for x in first for y in second):
         return True
+    if (a.shape == "row") != (b.shape == "row"):
+        # A row of some day is history, unless the other entry is about that day too.
+        row, other = (first, second) if a.shape == "row" else (second, first)
+        if row and not (other and _same_day(row[0], other[0])):
+            return True
     if not (is_record(a) and is_record(b)) and not (first and second):
         return False
     if first and second and is_record(a) and is_record(b) and not _same_day(first[0], second[0]):

@@ -39,11 +39,12 @@ _COUNT = re.compile(
     r"|published|written|posts?|pieces?)\b"
     r"|\b(?:total|count|skills(?: built)?|articles)\W{1,3}(\d[\d,]{0,12})(?![\w/-]|\.\d)"
 )
+_TOTAL = re.compile(r"\(\d+ since \d|\d daily \+ \d")
 _SERIES = frozenset(["daily", "weekly", "monthly", "explainer", "explainers"])
 _WORDS_BEFORE_A_COUNT = 3
 _ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{2,}(?:(?:\.{2,3}|…)[0-9a-fA-F]*)?|\b(?=\w*\d)\w{26,}\b")
 _CHAINS = frozenset(
-    "base ethereum mainnet testnet sepolia arbitrum optimism polygon solana bsc avalanche".split()  # noqa: SIM905
+    "base ethereum mainnet testnet sepolia arbitrum optimism polygon solana bsc avalanche".split()
 )
 ISSUE_ID = re.compile(r"\b[A-Za-z]+-\d+\b|#\d+")
 _STATE = r"(open|resolved|closed|fixed)"
@@ -74,7 +75,8 @@ def counts(text: str) -> list[tuple[int, str]]:
     plain = _plain(text)
     found = list(_COUNT.finditer(plain))
     before = plain[: found[0].start()] if found else ""
-    if len(words(before)) > _WORDS_BEFORE_A_COUNT or is_dated(before) or re.search('["“[]', before):
+    in_passing = len(words(before)) > _WORDS_BEFORE_A_COUNT and not _TOTAL.search(plain)
+    if in_passing or is_dated(before) or re.search('["“[]', before):
         return []
     return [
         (int((m[1] or m[3]).replace(",", "")), stem(m[2]) if m[2] in _SERIES else "total")

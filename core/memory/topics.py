@@ -111,7 +111,8 @@ def checked_target(store: MemoryStore, source: str, file: str, section: str) -> 
     path = store.inventory.primary(posixpath.normpath(file.replace("\\", "/")))
     home = posixpath.dirname(index_of(store, source) or source)
     known = store.paths()
-    if path not in known and not is_inside(path, home) and not path.startswith(("/", ".")):
+    elsewhere = path.startswith(("/", ".")) or store.files.is_file(path)
+    if path not in known and not is_inside(path, home) and not elsewhere:
         path = posixpath.join(home, path)  # as the index links to it
     try:
         real = store.files.canonical(path)
