@@ -155,7 +155,7 @@ class _Writer:
         }
         values = [known.pop(role, "") for role in roles]
         spare = [text for text in (self.title, self.correct, self.why) if text not in values]
-        named = all(value or not role for value, role in zip(values, roles, strict=True))
+        named = all(v or role in ("", "why") for v, role in zip(values, roles, strict=True))
         for number, role in enumerate(roles):
             if not values[number] and spare and (not role or not number):
                 values[number] = spare.pop(0)
@@ -166,7 +166,7 @@ class _Writer:
             re.sub(r"(?<!\\)\|", r"\\|", with_stop(value) if stop and value else bare(value))
             for value, stop in zip(values, stops, strict=True)
         ]
-        suits = 2 * (named and any(roles) and all(values) and not self.style.last)
+        suits = 2 * (named and any(roles) and not self.style.last)
         suits += 4 * bool(suits and self.section.negative)
         return suits, Draft(self.target, Strategy.ROW, f"| {' | '.join(written)} |")
 

@@ -13,11 +13,17 @@ _NARRATES = re.compile(
     r"|was|were|had|did|didn['’]t|wasn['’]t|ran|went|got|broke|took|came|threw|kept|saw|said"
     r"|became|began|fell|hung|gave|wrote|could not|couldn['’]t))\b|\b\d{4}-\d\d-\d\d\b"
 )
-_PAST_VERB = re.compile(r"\b([a-z]+) (?:\w+ly )?[a-z]{2,}[^e\W]ed\b(?! by\b)", re.IGNORECASE)
+# Before a bare noun, as in "keep imported modules", such a word is more often an adjective.
+_PAST_VERB = re.compile(
+    r"\b([a-z]+) (?:\w+ly )?[a-z]{2,}[^e\W]ed\b(?=\W*$| (?:\d|\w+ly\b|(?:an?|the|its?|their|our"
+    r"|all|every|no|half|some|two|on|in|at|to|with|for|from|after|when|because|and|up|out)\b))",
+    re.IGNORECASE,
+)
 _BEFORE_A_PARTICIPLE = frozenset(
     "is are be been being has have get gets stay stays a an the of in on to for with from and "
     "or not never every each any no as when once unless if until its their use by already".split()
 )
+_LONGEST_SUBJECT = 60
 _NOT_GERUNDS = frozenset(["string", "bring", "thing", "nothing", "during", "ping", "everything"])
 _NAMES = frozenset(
     "Git GitHub Docker Python Node React Postgres Redis Stripe Linux Windows Playwright Vitest "
@@ -59,8 +65,7 @@ def is_gerund(text: str) -> bool:
 def narrates(sentence: str) -> bool:
     """Whether it tells of something that happened, where a rule says what holds."""
     prose = _CODE.sub("it", sentence)
-    opening = " ".join(prose.split()[:6])
-    verbs = _PAST_VERB.finditer(re.split(r"[,;:]", opening)[0])
+    verbs = _PAST_VERB.finditer(re.split(r"[,;:]", prose)[0][:_LONGEST_SUBJECT])
     return bool(_NARRATES.search(prose)) or any(
         verb[1].lower() not in _BEFORE_A_PARTICIPLE and (verb.start() or verb[0].endswith("iled"))
         for verb in verbs
