@@ -8,6 +8,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from meditate.core.programs import find_program
+
 _SOURCE = Path(__file__).with_name("demo_project")
 _ROUTINE_COMMITS = 120  # enough for an early dream's patch to be stale
 _LATER_CLAIM = (
@@ -50,6 +52,9 @@ def _commit_history(folder: Path, files: dict[str, bytes]) -> None:
         _commit("2026-05-18", "Stop raising on malformed tokens", {code: files[code]}),
         _commit("2026-05-20", "Update the shadow", {shadow: files[shadow]}),
     ]
+    git = find_program("git", folder)
+    if git is None:
+        return
     # A hook's GIT_DIR would send all this into the repository that the hook runs in.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for arguments, data in (
@@ -58,7 +63,7 @@ def _commit_history(folder: Path, files: dict[str, bytes]) -> None:
         (["read-tree", "HEAD"], b""),
     ):
         subprocess.run(
-            ["git", *arguments],
+            [git, *arguments],
             cwd=folder,
             env=environment,
             input=data,

@@ -43,7 +43,7 @@ def apply(findings: str | None, dry_run: bool, notify: bool, **options: Any) -> 
     scope = api.open_scope(**options)
     check_name(scope.settings.judge)
     if findings is None and options["judge"] not in (None, "auto", "rules"):
-        open_judge(scope.settings.judge, ProgressLine().downloading).close()
+        open_judge(scope.settings.judge, ProgressLine().downloading, scope.root).close()
         warn("A model's opinion is never safe, so no judge is asked; `review` and `scan` use it.")
     if not dry_run:
         finish_interrupted_write(scope.root)
