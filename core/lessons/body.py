@@ -14,7 +14,7 @@ from meditate.core.textfile import TextFile
 FREE = ""
 _NAMES = r"problem|wrong(?: approach)?|correct(?: approach)?|why|merged|archived"
 LABEL = re.compile(
-    rf"\s*(?:[-*+]\s+)?(?:\*\*|__)({_NAMES})(?::(?:\*\*|__)|(?:\*\*|__):?)[ \t]*"
+    rf"\s*(?:[-*+❌✅]\s+)?(?:\*\*|__)({_NAMES})(?::(?:\*\*|__)|(?:\*\*|__):?)[ \t]*"
     rf"|#{{1,6}}\s+({_NAMES}):?\s*$"
     r"|(problem|wrong approach|correct approach|why):[ \t]*",
     re.IGNORECASE,

@@ -19,7 +19,7 @@ from meditate.core.lessons.phrases import (
     with_stop,
 )
 from meditate.core.lessons.style import Style, style_of
-from meditate.core.markdown import cells
+from meditate.core.markdown import BULLET, cells
 from meditate.core.operations import Target
 from meditate.core.text import content_words, overlap, sentences, words
 from meditate.core.wording import missing_details
@@ -34,7 +34,8 @@ _COLUMNS = {
     "wrong": r"don['’]?t|do not|avoid|wrong|bad|mistake|anti-?pattern|never|instead of|^not$",
     "why": r"why|reason|cause|rationale|because",
     "problem": r"problem|symptom|error|issue|situation|gotcha|pitfall|failure|^when$|^if",
-    "correct": r"fix|^do$|solution|instead|correct|right|good|prefer|rule|action|remedy|workaround",
+    "correct": r"fix|^do$|solution|instead|correct|right|good|prefer|action|remedy|workaround|detail",
+    "title": r"rule|principle|guideline|practice|convention|topic",
 }
 
 
@@ -63,11 +64,7 @@ class _Writer:
         self.body = body = lesson.body
         self.context = " ".join([*(x.body.prose for x in lessons), guide.text_of(section)])
         self.title = upper_first(lesson.title)
-        advice = body.correct.lead
-        if advice.endswith(":"):  # it introduces a list
-            steps = [bare(paragraph.text) for paragraph in body.correct.paragraphs]
-            steps = [self._lower(step) for step in steps if step and step != bare(advice)]
-            advice = f"{advice} {'; '.join(steps)}".strip()
+        advice = self._advice()
         self.correct = upper_first(timeless(advice, _ADVICE_WIDTH) or advice)
         for other in lessons:  # what only another lesson of the group knows must not be lost
             for sentence in sentences(timeless(other.body.correct.lead, _ADVICE_WIDTH)):
@@ -147,10 +144,11 @@ class _Writer:
         problem = timeless(self.body.problem.lead, 0)
         spans = _CODE_SPAN.findall(f"{self.correct} {self.title}")
         known = {
+            "title": self.title if "correct" in roles else self.correct or self.title,
             "wrong": self.wrong,
             "why": self.why,
             "problem": problem if 0 < len(problem) <= _ADVICE_WIDTH / 2 else self.title,
-            "correct": self.correct or self.title,
+            "correct": self.correct or ("" if "title" in roles else self.title),
             "code": f"`{spans[0]}`" if spans else "",
         }
         values = [known.pop(role, "") for role in roles]
@@ -162,6 +160,9 @@ class _Writer:
         if self.correct and "code" not in roles and self.correct not in values:
             values[-1] = f"{with_stop(values[-1])} {self.correct}".lstrip(". ")
         stops = [2 * sum(c.endswith(".") for c in column) > len(column) for column in columns]
+        for number, column in enumerate(columns):
+            if column and all(cell[:1].islower() or cell[:1] == "`" for cell in column):
+                values[number] = self._lower(values[number])
         written = [
             re.sub(r"(?<!\\)\|", r"\\|", with_stop(value) if stop and value else bare(value))
             for value, stop in zip(values, stops, strict=True)
@@ -169,6 +170,15 @@ class _Writer:
         suits = 2 * (named and any(roles) and not self.style.last)
         suits += 4 * bool(suits and self.section.negative)
         return suits, Draft(self.target, Strategy.ROW, f"| {' | '.join(written)} |")
+
+    def _advice(self) -> str:
+        """The first paragraph of the correct approach, or its list as one sentence."""
+        paragraphs = [paragraph for paragraph in self.body.correct.paragraphs if paragraph.text]
+        steps = [p for p in paragraphs if BULLET.fullmatch(p.label)]
+        lead = paragraphs[0].text if paragraphs and paragraphs[0] not in steps else ""
+        if not steps or (lead and not lead.endswith(":")):
+            return lead
+        return f"{lead} {'; '.join(self._lower(bare(step.text)) for step in steps)}".strip()
 
     def _statement(self, style: Style) -> str:
         if not self.correct:

@@ -20,6 +20,7 @@ from meditate.core.lessons.placing import placed
 from meditate.core.lessons.vetting import objections
 from meditate.core.operations import Decision, Move, Target
 from meditate.core.text import counted, shorten
+from meditate.core.wording import missing_details
 
 if TYPE_CHECKING:
     from meditate.core.judge.protocols import Assistant
@@ -82,6 +83,9 @@ class Graduation(Finding):
             notes += [Note(text, "warning") for text in objections(store, draft, lessons)]
         elif draft.strategy is not Strategy.EXISTING and not self.proposal:
             notes += self._hints(lessons)
+        advice = " ".join(lesson.body.advice.prose for lesson in lessons)
+        if dropped := missing_details(advice, [draft.text, draft.anchor]):
+            notes.append(Note(f"Leaves out {', '.join(f'“{detail}”' for detail in dropped)}."))
         passed = all(gate.passed for gate in trial.gates)
         existing = draft.strategy is Strategy.EXISTING
         title = "The rule that says it" if existing else f"Draft: {draft.strategy.label}"

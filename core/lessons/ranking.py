@@ -39,11 +39,12 @@ class Evidence(NamedTuple):
     paths: float
 
 
-_BY_MEANING = Evidence(1.0, 0.7, field=0.5, words=1.3, subjects=0.6, category=0.08, paths=0.3)
-_BY_SPELLING = Evidence(0.3, 0.3, field=0.0, words=2.0, subjects=0.6, category=0.08, paths=0.25)
-_GOOD_BY_MEANING = 0.7
-_GOOD_BY_SPELLING = 0.33
-_SHARPNESS = 12
+_BY_MEANING = Evidence(0.6, 0.7, field=0.6, words=0.8, subjects=0.85, category=0.02, paths=0.55)
+_BY_SPELLING = Evidence(0.25, 0.15, field=0.0, words=1.4, subjects=1.0, category=0.02, paths=0.5)
+_GOOD_BY_MEANING = 0.58
+_GOOD_BY_SPELLING = 0.4
+_SHARPNESS = 8
+_VAGUE = 20
 _FILES_UP_FRONT = 3
 _LONGEST_TEXT = 1200
 _PATH = re.compile(r"[\w./*-]+")
@@ -139,7 +140,8 @@ class Ranker:
                 self._files[lesson.key].append(file)
                 self._sections[lesson.key].append(
                     [
-                        self._score(fit) * _welcome(guide, section, symptoms[number])
+                        # The sections of one file share their subject, so words say more.
+                        (self._score(fit) + fit.words) * _welcome(guide, section, symptoms[number])
                         for section, fit in zip(guide.sections, sections, strict=True)
                     ]
                 )
@@ -154,7 +156,7 @@ class Ranker:
 
 def _likeness(query: _Profile, profile: _Profile) -> tuple[float, float]:
     words, areas = (
-        sum(weight * theirs.get(term, 0.0) for term, weight in ours.items())
+        math.fsum(ours[term] * theirs[term] for term in ours.keys() & theirs.keys())
         for ours, theirs in zip(query, profile, strict=True)
     )
     return words, areas
@@ -171,7 +173,9 @@ def _bearings(vectors: Vectors, landmarks: Vectors, pool_first: bool = False) ->
     if pool_first:
         cosines[0] = cosines.mean(axis=0) / (np.linalg.norm(vectors.mean(axis=0)) or 1)
     near = np.exp(_SHARPNESS * cosines)
-    return cast("Vectors", near / np.linalg.norm(near, axis=1, keepdims=True))
+    # Two texts that are near no subject must not count as alike.
+    near -= near.mean(axis=1, keepdims=True)
+    return cast("Vectors", near / np.hypot(np.linalg.norm(near, axis=1, keepdims=True), _VAGUE))
 
 
 def _unit(weights: Weights, damping: float) -> Weights:

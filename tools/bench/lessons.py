@@ -1,6 +1,6 @@
 """How often the right file is ranked first for a lesson: `python -m tools.bench.lessons`.
 
-The sets are model-labelled. The weights were chosen on `dev`; `test` is only ever scored.
+The sets are model-labelled. The weights were chosen on the two `dev` sets; `test` is only ever scored.
 """
 
 from __future__ import annotations
@@ -60,7 +60,7 @@ def score(data: dict[str, Any], judge_name: str) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", choices=("dev", "test"), default="test")
+    parser.add_argument("--set", choices=("dev", "dev-services", "test"), default="test")
     parser.add_argument("--judge", action="append", help="by default local and rules")
     arguments = parser.parse_args()
     data = json.loads((DATA / f"{arguments.set}.json").read_text(encoding="utf-8"))

@@ -275,3 +275,20 @@ def test_with_no_skill_file_none_is_created(project):
     session = add_lesson(project).scan()
     assert "none is ever created" in warnings(session.card(session.only("graduate")))
     assert not session.accept_all().write().changes
+
+
+def test_a_table_of_rules_gets_the_title_and_the_advice(castle):
+    table = "## S\n\n| Rule | Detail |\n|---|---|\n| Tag first | use `git tag` |\n"
+    row = f"| Quote deploy paths | quote every path in a deploy script {FROM} |\n"
+    assert written(add_lesson(castle), table) == table + row
+
+
+def test_a_list_of_steps_becomes_one_sentence(castle):
+    add_lesson(castle, text="**Correct approach:**\n1. Quote the deploy paths.\n2. Run `sh -n`.")
+    assert f"- Quote the deploy paths; run `sh -n`. {FROM}" in written(castle, "## S\n")
+
+
+def test_details_that_the_draft_leaves_out_are_shown(castle):
+    session = advise(castle, "quote", "Quote deploy paths.\n\nCheck with `sh -n`.").scan()
+    notes = session.card(session.only("graduate")).notes
+    assert "Leaves out “sh -n”." in [note.text for note in notes]
