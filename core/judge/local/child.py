@@ -38,6 +38,7 @@ class Child:
     def __init__(self, job: str) -> None:
         self._job = job
         self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
         self._state = threading.Lock()
         self._turn = threading.Lock()
 
@@ -48,10 +49,15 @@ class Child:
             try:
                 yield from self._exchange(process, request)
             except BaseException:
-                self.close()  # answers that are still on their way must not reach the next request
+                self._stop()  # answers that are still on their way must not reach the next request
                 raise
 
     def close(self) -> None:
+        """For good: a request that another thread is about to make must not start a process."""
+        self._closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         with self._state:
             process, self._process = self._process, None
         if process:
@@ -59,6 +65,8 @@ class Child:
 
     def _started(self) -> subprocess.Popen[bytes]:
         with self._state:
+            if self._closed:
+                raise JudgeError(_STOPPED)
             if self._process is None:
                 # -P keeps the current folder, which may be anyone's clone, off the import path.
                 command = [sys.executable, "-P", "-m", f"{__package__}.worker", self._job]
