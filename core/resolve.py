@@ -175,7 +175,7 @@ class _Attempt:
         statuses, moves, deletions = of(SetStatus), of(Move), of(Remove)
         self._agree(entry, "rewritten", [(id, normalise(op.text)) for id, op in rewrites])
         self._agree(entry, "given a status", [(id, op.status) for id, op in statuses])
-        self._agree(entry, "moved", [(id, op.target) for id, op in moves])
+        self._agree(entry, "moved", [(id, (op.target, op.options)) for id, op in moves])
         if deletions:
             needed = {id for id, _ in [*of(Keep), *rewrites, *moves]} - {id for id, _ in deletions}
             for id in [*needed, *(id for id, _ in deletions)] if needed else []:

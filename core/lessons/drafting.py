@@ -34,7 +34,7 @@ _COLUMNS = {
     "wrong": r"don['’]?t|do not|avoid|wrong|bad|mistake|anti-?pattern|never|instead of|^not$",
     "why": r"why|reason|cause|rationale|because",
     "problem": r"problem|symptom|error|issue|situation|gotcha|pitfall|failure|^when$|^if",
-    "correct": r"fix|^do$|solution|instead|correct|right|good|prefer|action|remedy|workaround|detail",
+    "correct": r"fix|^do$|solution|instead|correct|right|good|prefer|action|workaround|detail",
     "title": r"rule|principle|guideline|practice|convention|topic",
 }
 

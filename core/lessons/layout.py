@@ -59,7 +59,10 @@ class Layout:
 
     @cached_property
     def lessons(self) -> list[str]:
-        return [path for path in self._files.walk(LESSONS) if is_lesson_path(path)]
+        try:
+            return [path for path in self._files.walk(LESSONS) if is_lesson_path(path)]
+        except Unreadable:  # the folder is a link out of the project, which the check reports
+            return []
 
     @cached_property
     def sources(self) -> list[str]:

@@ -108,6 +108,7 @@ class LessonStore(Library):
 
     def check(self) -> Iterable[Finding]:
         try:
+            self.files.canonical(LESSONS)
             if index.is_old_log(TextFile.open(self.files, INDEX)):
                 reason = "is the old single-file log, which `opencastle sync` migrates to lessons/"
                 flag = unreadable(STORE, Unreadable(INDEX, reason))

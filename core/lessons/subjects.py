@@ -149,7 +149,7 @@ def descriptions() -> list[str]:
 
 @cache
 def _subjects_by_term() -> dict[str, set[str]]:
-    known = defaultdict(set)
+    known: dict[str, set[str]] = defaultdict(set)
     for line in descriptions():
         subject, _, words = line.partition(": ")
         for term in terms(words):

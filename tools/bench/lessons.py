@@ -1,6 +1,6 @@
 """How often the right file is ranked first for a lesson: `python -m tools.bench.lessons`.
 
-The sets are model-labelled. The weights were chosen on the two `dev` sets; `test` is only ever scored.
+The sets are model-labelled. The weights come from the two `dev` sets; `test` is only scored.
 """
 
 from __future__ import annotations

@@ -174,3 +174,19 @@ def test_a_merge_line_archives_into_the_lesson_that_stays(castle, cli):
     assert cli("apply", castle, lines=[line]).code == 0
     assert castle.read(path_of("quote")) == keep
     assert f'mergedInto: "{path_of("quote")}"' in castle.read(path_of("twin"))
+
+
+def test_two_different_rules_for_one_lesson_are_refused_together(castle, cli):
+    before = add_lesson(castle).files()
+    run = cli("apply", castle, lines=[graduate(), graduate(text="Quote each path.")])
+    assert "two different ways" in run.err
+    assert castle.files() == before
+
+
+def test_a_lessons_folder_outside_the_project_is_named_and_not_read(project, cli):
+    add_lesson(type(project)(project.root.parent / "outside"))
+    project.write(SKILL, DEPLOYMENT).write("MEMORY.md", "## A\n\n- Twice.\n- Twice.\n")
+    (project.root / ".opencastle/lessons").symlink_to("../../outside/.opencastle/lessons")
+    assert "outside the project" in cli("scan", project).out
+    assert cli("apply", project).code == 0
+    assert project.read("MEMORY.md") == "## A\n\n- Twice.\n"
