@@ -83,17 +83,20 @@ class OverBudget(Finding):
             moves, refusal = {}, [Note(str(error), "warning")]
         else:
             refusal = []
-        listed = "\n".join(f"{entry.line}: {entry.text}" for entry in self.unloaded)
-        panes = [Pane("Past the cut, never loaded", listed or "(no entry)", "claim")]
-        for number, path in moves.items():
-            text = "\n\n".join(map(document.text_of, spans[number]))
-            panes.append(Pane(f"Moves to {path}", text, "remove"))
-        stubs = ["\n".join(_stub(document, spans[n][0], path)) for n, path in moves.items()]
-        panes += [Pane(f"Stays in {self.path}", "\n\n".join(stubs), "result")] if moves else []
         now = size_of(document.file)
         after = size_of(_moved_out(document, [(spans[n], path) for n, path in moves.items()]))
         verdict = "within the budget" if after.fits(settings) else "still over the budget"
         note = Note(f"{now} → {after}: {verdict}.", "pass" if after.fits(settings) else "warning")
+        labels = [f"{name} ({_size(document, spans[n])})" for n, name in enumerate(self.sections)]
+        listed = "\n".join(f"{entry.line}: {entry.text}" for entry in self.unloaded)
+        panes = [Pane("Past the cut, never loaded", listed or "(no entry)", "claim")]
+        if moves:
+            moving = "\n".join(f"{labels[n]} → {path}" for n, path in moves.items())
+            stubs = "\n\n".join(
+                "\n".join(_stub(document, spans[n][0], p)) for n, p in moves.items()
+            )
+            plan = f"{moving}\n\nLeft in {self.path}:\n\n{stubs}\n\nThen it has {after}: {verdict}."
+            panes.insert(0, Pane("The move", plan))
         operations = [
             Repair(STORE, MOVE_SECTION, self.path, (self.sections[number], path))
             for number, path in moves.items()
@@ -105,10 +108,7 @@ class OverBudget(Finding):
             [Choice("accept", "move", consequence, operations)] if moves else [],
             "accept" if moves else None,
             [*refusal, note],
-            members=[
-                Member(n, f"{heading} ({_size(document, spans[n])})", n in chosen)
-                for n, heading in enumerate(self.sections)
-            ],
+            members=[Member(n, label, n in chosen) for n, label in enumerate(labels)],
             swap="other section" if len(self.sections) > 1 else "",
             targets=[Target(path) for path in topics.topics_of(store, self.path)],
             reject="leave as it is",

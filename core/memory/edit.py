@@ -14,6 +14,7 @@ from meditate.core.errors import Refused
 from meditate.core.ledger import View
 from meditate.core.memory.document import STORE, MemoryDocument, read_document
 from meditate.core.memory.entry import MemoryEntry, memory_entry, row_cells, row_text, split_claim
+from meditate.core.memory.headings import base_heading
 from meditate.core.memory.layout import cuts, find_section, next_opening, with_entries
 from meditate.core.memory.pointers import rebased
 from meditate.core.memory.render import Renderer, fitted_cells, with_opening
@@ -39,7 +40,23 @@ def edited(document: MemoryDocument, outcomes: Outcomes) -> TextFile:
             leaving.append((entry.line - 1, entry.end))
         elif any(e.key in outcomes or renderer.leaves(e) for e in (entry, *entry.descendants())):
             splices.append(Splice(entry.line - 1, entry.end, renderer.lines(entry)))
+    leaving += _emptied_tables(document, set(leaving))
     return document.file.edited([*splices, *cuts(document.file.lines, leaving)])
+
+
+def _emptied_tables(
+    document: MemoryDocument, leaving: set[tuple[int, int]]
+) -> Iterator[tuple[int, int]]:
+    """The headers of tables that lose every row, where their heading has another table in use."""
+    emptied, in_use = [], set()
+    for section in document.top.walk():
+        for table in (block for block in section.blocks if block.kind == "table"):
+            rows = {(row.start, row.end) for row in table.children[1:]}
+            if rows - leaving:
+                in_use.add(base_heading(section.heading))
+            elif rows:
+                emptied.append((base_heading(section.heading), table.start))
+    return ((start, start + 2) for heading, start in emptied if heading in in_use)
 
 
 def previewed(view: View, path: str, tried: Iterable[EntryKey] = ()) -> MemoryDocument:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from meditate.core.judge.rules import is_dated
 from meditate.core.memory.entry import MemoryEntry, row_cells, row_text
+from meditate.core.memory.records import restated_dates
 from meditate.core.memory.render import fitted_cells
 from meditate.core.text import content_words, normalise, sentences
 from meditate.core.wording import fold, missing_details
@@ -205,10 +206,18 @@ def _shared_run(a: Masked, b: Masked) -> tuple[int, int]:
     return max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
 
 
+def _spelt_out(text: str, other: str) -> list[str]:
+    """Names such as GitHub, where the other text has their initials."""
+    initials = set(re.findall(r"\b[A-Z]{2,}\b", other))
+    names = re.findall(r"\b(?:[A-Z][a-z]+){2,}\b", text)
+    return [name for name in names if re.sub("[a-z]", "", name) in initials]
+
+
 def fold_entry(
     entry: MemoryEntry, text: str, other: MemoryEntry, known: Sequence[str], whole: bool
 ) -> str:
     """A row keeps its columns: each detail goes to the column of the same name, or the last."""
+    known = [*known, *restated_dates(other.text, text), *_spelt_out(other.text, text)]
     if entry.shape != "row" and other.shape != "row":
         return fold(text, [other.text], known, whole)
     values = fitted_cells(entry, text) if entry.shape == "row" else [text]

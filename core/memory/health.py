@@ -129,7 +129,7 @@ def dead_pointers(store: MemoryStore, document: MemoryDocument) -> Iterator[Find
         if dead:
             verb = "do not" if len(dead) > 1 else "does not"
             yield DeadPointer(
-                id=finding_id("dead-pointer", entry),
+                id=finding_id("dead-pointer", str(entry.key.occurrence), entry),
                 kind="dead-pointer",
                 reason=f"It points to {', '.join(dead)}, which {verb} exist.",
                 entries=(entry,),

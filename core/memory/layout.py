@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from meditate.core.errors import Refused
 from meditate.core.markdown import BULLET
 from meditate.core.memory.document import MemoryDocument, Section, read_document
 from meditate.core.memory.entry import MemoryEntry
@@ -12,7 +13,8 @@ from meditate.core.memory.headings import SEPARATOR
 from meditate.core.memory.render import with_opening
 from meditate.core.textfile import Splice, TextFile
 
-_LATER_STEP = re.compile(r" {0,3}(?!1[.)])\d{1,9}[.)] ")
+# After a paragraph, a list that does not start at 1 is more of its text, and a rule underlines it.
+_FUSES_WITH_PROSE = re.compile(r" {0,3}(?:(?!1[.)])\d{1,9}[.)] |-+\s*$)")
 
 
 def cuts(lines: Sequence[str], ranges: Iterable[tuple[int, int]]) -> list[Splice]:
@@ -36,9 +38,8 @@ def _cut(lines: Sequence[str], start: int, end: int) -> Splice:
     if after > end or end == len(lines):
         return Splice(before, end)
     previous = lines[start - 1]
-    # Only a list that starts at 1 can follow a paragraph directly.
     after_prose = previous[:1].strip() and not BULLET.match(previous) and previous[0] != "#"
-    return Splice(start, end, [""] if after_prose and _LATER_STEP.match(lines[end]) else [])
+    return Splice(start, end, [""] if after_prose and _FUSES_WITH_PROSE.match(lines[end]) else [])
 
 
 def last_entry(section: Section) -> MemoryEntry | None:
@@ -76,7 +77,9 @@ def with_section(document: MemoryDocument, heading: str) -> tuple[MemoryDocument
             level, end = min(parent.level + 1, 6), parent.end
         file = document.file
         document = read_document(file.edited([apart(file, end, [f"{'#' * level} {title}"])]))
-        section = next(s for s in document.top.walk() if s.level and s.start >= end)
+        section = next((s for s in document.top.walk() if s.level and s.start >= end), None)
+        if section is None:
+            raise Refused(f"{file.path} has a code fence or comment that is never closed.")
     return document, section
 
 

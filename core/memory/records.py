@@ -42,6 +42,13 @@ def _same_day(a: tuple[int, int, str, str], b: tuple[int, int, str, str]) -> boo
     return all(x == y or not x or not y for x, y in zip(a, b, strict=True))
 
 
+def restated_dates(text: str, other: str) -> list[str]:
+    """The dates of a text that the other has too, perhaps as `Apr 15` for `2026-04-15`."""
+    known = _days(other)
+    dates = zip(_DAY.finditer(text), _days(text), strict=True)
+    return [match[0] for match, day in dates if any(_same_day(day, own) for own in known)]
+
+
 @lru_cache(maxsize=4096)
 def _stamps(titles: tuple[str, ...]) -> frozenset[str]:
     """The titles that hold a date or a number."""

@@ -62,7 +62,7 @@ class RepeatedHeading(Finding):
             Pane(
                 f"Span {number + 1}{', canonical' * (number == canonical)}",
                 texts[number],
-                "keep" if number == canonical else "remove",
+                "keep" if number == canonical else "claim",
                 result,
                 place=f"{self.path} · line {span.start + 1}",
             )

@@ -56,9 +56,11 @@ _TRACKER_STATE = re.compile(
     rf"\b(?:no|all|zero) (?:issues )?{_STATE}\b|^{_STATE}(?: issues?)?:|\b{_STATE}: (?:\w+-|#)\d"
     rf"|(?:-|#)\d+(?:,| and) (?:\w+-|#)\d+ {_STATE}\b"
 )
+# The words before the link of a sentence that only sends the reader elsewhere.
 _REFERS = re.compile(
-    r"(?:see|read|refer|details|full|all|moved|lessons|more|consult|tracked|documented|now)\b"
-    r"[^.:]{0,50}:? *|"
+    r"(?:(?:for|the|all|full|more|other|older|lessons?|details|list|learned)[ ,:—-]*){0,6}"
+    r"(?:(?:are |now |live |kept |tracked |moved ){0,3}(?:in|to|at)|see(?: also)?|refer to):?"
+    r"|(?:(?:all|full|lessons?|details|list|learned) ?){1,3}:"
 )
 
 

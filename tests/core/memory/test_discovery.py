@@ -84,8 +84,9 @@ def test_whole_copies_are_read_once_and_stay_copies(project, cli):
     assert project.read("AGENTS.md") == ONCE.replace("\n", "\r\n")
 
 
-def test_a_repository_without_memory_is_no_store(project, cli):
-    project.write("README.md", TWICE).write("docs/a.md", TWICE).write(".git/HEAD", "x")
+@pytest.mark.parametrize("mark", [".git/HEAD", "package.json", "README.md"])
+def test_a_project_without_memory_is_no_store(project, cli, mark):
+    project.write("docs/a.md", TWICE).write(mark, TWICE)
     run = cli("scan", project)
     assert run.code == 2
     assert "MEMORY.md" in run.err

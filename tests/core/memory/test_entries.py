@@ -214,6 +214,18 @@ def test_an_entry_moves_only_within_the_memory(project, given, target):
     assert {k: v for k, v in project.files().items() if "/logs/2" not in k} == before
 
 
+@pytest.mark.parametrize("after", ["2. Second", "---"])
+def test_a_deletion_does_not_fuse_its_neighbours(project, given, after):
+    project.write(INDEX, f"Some prose\n1. First\n{after}\n")
+    assert given("delete", entry="First").code == 0
+    assert project.read(INDEX) == f"Some prose\n\n{after}\n"
+
+
+def test_nothing_moves_into_a_fence_that_is_never_closed(project, given):
+    project.write(INDEX, "- First\n\n```\ncode\n")
+    assert "never closed" in given("move", entry="First", section="New").err
+
+
 def test_the_targets_are_other_sections_and_files_and_a_new_topic(project):
     session = project.write(INDEX, NESTED).write("memory/b.md", "# B\n- x\n").scan()
     targets = session.scan.stores["memory"].targets(session.entry("Keep").entries[0])

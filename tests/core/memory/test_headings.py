@@ -4,6 +4,7 @@ import pytest
 
 from meditate.core import api
 from meditate.core.operations import Target
+from tests.helpers import scripted_judge
 
 INDEX = "memory/MEMORY.md"
 OTHER = "## Other\n- Untouched\n"
@@ -76,6 +77,14 @@ def test_a_suffix_names_the_same_heading_but_is_not_safe(project, applied, suffi
 def test_separate_records_keep_their_headings_and_equal_bullets(project, first, second):
     bullet = "- Sent the daily digest to all subscribers\n"
     assert project.write(INDEX, f"{first}\n{bullet}\n{second}\n{bullet}").scan().kinds == []
+
+
+def test_a_table_whose_rows_all_merge_into_the_other_spans_goes_too(project):
+    second = "| Topics |\n|-|\n| Rust and Zig news, with benchmarks |\n"
+    text = f"## A\n| Type | Topics |\n|-|-|\n| Rust | and Zig news |\n## A\n{second}"
+    judge = scripted_judge(("benchmarks", "a_contains_b", "Zig"))
+    project.write(INDEX, text).scan(judge).accept_all().write()
+    assert project.read(INDEX) == f"## A\n{second}"
 
 
 def test_an_entry_appended_during_review_survives(project):

@@ -51,8 +51,8 @@ def test_a_file_of_260_lines_is_brought_under_its_budget(project):
     finding = session.only("over-budget")
     assert not finding.safe
     assert [entry.line for entry in finding.unloaded][:1] == [201]
-    assert "260: " not in session.card(finding).panes[0].text
-    assert "259: planesbvx" in session.card(finding).panes[0].text
+    assert "260: " not in session.card(finding).panes[-1].text
+    assert "259: planesbvx" in session.card(finding).panes[-1].text
     session.decide(finding)
     plan = Plan(session.scope)
     plan.add(session.decisions)

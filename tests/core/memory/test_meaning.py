@@ -154,6 +154,13 @@ def test_an_empty_made_up_or_placeholder_merge_is_refused(project, given, merged
     assert project.read(INDEX) == text
 
 
+def test_a_date_or_name_in_another_form_is_no_detail_to_carry_over(project):
+    keeper = "- The GH repository had 691 stars as of Apr 15, early\n"
+    project.write(INDEX, f"{keeper}- It had 691 GitHub stars on 2026-04-15\n")
+    project.scan(eager("same")).decide("duplicate").write()
+    assert project.read(INDEX) == keeper
+
+
 def test_names_that_a_merge_drops_are_shown(project):
     project.write(
         INDEX, "- Deploy with `ship.sh` as root\n- Deploy as root with the shell script\n"
