@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from meditate.core.entry import KeyMaker
 from meditate.core.markdown import BULLET, Block, cells, read_blocks, without_bullet
 from meditate.core.memory.entry import MemoryEntry, Shape, row_text
 from meditate.core.memory.headings import SEPARATOR, base_heading, plain_title
-from meditate.core.memory.summaries import competing, summary_kind
+from meditate.core.memory.summaries import competing, marks, summary_kind
 from meditate.core.text import digest, normalise, without_note
 from meditate.core.textfile import TextFile
 
@@ -131,14 +132,20 @@ class _Reader:
         self._section = section
         label: MemoryEntry | None = None
         blocks = section.blocks
+        kinds = [*(block.kind for block in blocks), ""]
+        # Where several lists each follow a paragraph, those paragraphs are what tells them apart.
+        self._all_label = sum(pair == ("paragraph", "item") for pair in pairwise(kinds)) > 1
+        self._part = 0
         for number, block in enumerate(blocks):
-            if block.kind == "item":
+            following = kinds[number + 1]
+            if block.kind == "code":
+                self._part += 1
+            elif block.kind == "item":
                 start = self._with_comments(blocks, number)
-                section.entries += self._item(block, start, label, 0)
+                section.entries += self._item(block, start, label, 0, following == "code")
             elif block.kind == "table":
                 section.entries += self._rows(block, label)
             elif block.kind == "paragraph":
-                following = blocks[number + 1].kind if number + 1 < len(blocks) else ""
                 section.entries += self._paragraphs(block, following)
                 last = section.entries[-1] if section.entries else None
                 label = last if last and last.introduces else None
@@ -156,7 +163,12 @@ class _Reader:
         return start
 
     def _item(
-        self, block: Block, start: int, holder: MemoryEntry | None, depth: int
+        self,
+        block: Block,
+        start: int,
+        holder: MemoryEntry | None,
+        depth: int,
+        introduces: bool = False,
     ) -> list[MemoryEntry]:
         inner = block.children
         own_end = block.start + 1
@@ -167,7 +179,8 @@ class _Reader:
                 break
             own_end = child.end
         text = without_bullet(" ".join(self._lines[block.start : own_end]))
-        entry = self._entry("item", (start, block.start, own_end, block.end), text, holder, depth)
+        lines = (start, block.start, own_end, block.end)
+        entry = self._entry("item", lines, text, holder, depth, introduces=introduces)
         children = [
             child
             for number, nested in enumerate(inner)
@@ -197,11 +210,15 @@ class _Reader:
                 starts.append(number)
         for start, end in zip(starts, [*starts[1:], block.end], strict=True):
             text = " ".join(self._lines[start:end])
-            is_label = _LABEL.fullmatch(without_note(text)[0]) and following in ("item", "table")
-            introduces = end == block.end and (bool(is_label) or following == "code")
+            is_label = following in ("item", "table") and self._is_label(without_note(text)[0])
+            introduces = end == block.end and (is_label or following == "code")
             lines = (start, start, end, end)
             if entry := self._entry("paragraph", lines, text, None, 0, introduces=introduces):
                 yield entry
+
+    def _is_label(self, text: str) -> bool:
+        is_summary = marks(summary_kind(self._section.title), text)
+        return bool(_LABEL.fullmatch(text) or (self._all_label and not is_summary))
 
     def _starts_a_record(self, first: str, line: str) -> bool:
         if _FIELD.match(line) and _FIELD.match(first):
@@ -236,6 +253,7 @@ class _Reader:
             shape=shape,
             own=(own_start - start, own_end - start),
             span=section.start,
+            part=self._part,
             titles=section.titles,
             above=above,
             holder=holder.line if holder else 0,

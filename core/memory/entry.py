@@ -29,6 +29,8 @@ class MemoryEntry(Entry):
     """Which of its lines hold `text`: before them is its comment, after them what it nests."""
     span: int
     """The line of its heading, which tells repeated headings apart."""
+    part: int = 0
+    """How many code blocks stand between that heading and it."""
     titles: tuple[str, ...] = ()
     """The headings above it, outermost first, with the file's title."""
     above: tuple[str, ...] = ()
@@ -39,7 +41,7 @@ class MemoryEntry(Entry):
     columns: tuple[str, ...] = ()
     """The header of a row's table."""
     introduces: bool = False
-    """A paragraph that is the label of the list, table or code after it."""
+    """It is the label of the list, table or code after it."""
     children: list[MemoryEntry] = field(default_factory=list)
 
     @property

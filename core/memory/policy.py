@@ -47,11 +47,11 @@ def merges_of_copies(copies: Sequence[MemoryEntry]) -> Iterator[Merge]:
             groups[entry.holder if entry.depth else 0].append(entry)
     for equal in (group for group in groups.values() if len(group) > 1):
         keeper = max(equal, key=lambda entry: entry.shape == "item")
-        # A step can come twice, a subsection's title may be all that two examples share, and
-        # equal cells mean something else under other columns.
+        # A step or a remark on code can come twice, a subsection's title may be all that two
+        # examples share, and equal cells mean something else under other columns.
         provable = (
             not any(entry.numbered for entry in equal)
-            and len({entry.columns for entry in equal}) == 1
+            and len({(entry.columns, entry.part) for entry in equal}) == 1
             and (len({entry.span for entry in equal}) == 1 or len(keeper.titles) <= 2)
         )
         yield Merge(

@@ -128,12 +128,13 @@ def _units(lines: Sequence[str], span: Section) -> Iterator[_Unit]:
             continue
         while position < block.end and (entry := starting.get(position)):
             comment = normalise(" ".join(entry.lines[: entry.own[0]]))
-            identity: Hashable = (entry.key[3:-1], entry.shape, entry.noted, comment)
+            identity: Hashable = (entry.key[3:-1], entry.shape, entry.part, entry.noted, comment)
             group: tuple[object, ...] = (entry.key.parent, "list") if entry.shape == "item" else ()
             if entry in steps:
                 identity, group = (steps[entry], entry.opening, entry.key.text), (*group, span)
             elif entry.introduces and neighbours[-1].kind == "code":
                 identity = identity, *lines[neighbours[-1].start : neighbours[-1].end]
+                group = ()
             yield _Unit(position, entry.end, identity, group)
             position = entry.end
         if position < block.end:

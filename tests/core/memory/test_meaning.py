@@ -69,6 +69,18 @@ def test_a_changed_name_or_number_is_never_a_duplicate(project, other):
     assert "duplicate" not in session.kinds
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`start`\n\n- takes a request\n\n`finish`\n\n- takes a request\n",
+        "- Run this\n```\na\n```\n- Run this\n```\nb\n```\n",
+        "```\na\n```\nIt may take a while.\n\nNext,\n```\nb\n```\nIt may take a while.\n",
+    ],
+)
+def test_equal_texts_about_different_labels_or_code_are_not_safe(applied, text):
+    assert applied(f"## Usage\n{text}") == f"## Usage\n{text}"
+
+
 def test_six_wordings_are_one_finding_that_stays_gone(project):
     ways = ["always", "each time", "without fail", "as a habit", "by default", "as a rule"]
     text = "".join(f"- Run the linter {way} before a commit\n" for way in ways)
