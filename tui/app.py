@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -70,6 +71,7 @@ class ReviewApp(App[Any]):
                     screen.detail.pager.forget()
                 for canvas in screen.query(Canvas):
                     canvas.redraw()
+                    canvas.refresh()
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
@@ -112,10 +114,13 @@ def run_review(scope: Scope, *, findings: bytes | None = None, escalated: bool =
     app = ReviewApp(scope, findings=findings, escalated=escalated)
     # Or a scan in the background keeps each key waiting several times 5 ms for the interpreter.
     sys.setswitchinterval(0.0005)
+    # A full collection stalls the screen for 0.2 s with 10,000 findings, so make them rare.
+    gc.set_threshold(5_000, 10, 20)
     try:
         app.run()
     finally:
         app.scanner.close()
+        gc.freeze()  # the process is about to end, and need not walk through it all again
     return report(app)
 
 

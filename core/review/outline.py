@@ -102,9 +102,10 @@ class Outline:
 
     def filter(self, query: Query, every_entry: bool) -> None:
         """A finding that is decided later stays in view until the filter is set again."""
+        self.sync()
         self.query, self.every_entry = query, every_entry
-        for id, leaf in self._leaves.items():
-            self._count(leaf, self._passes(id, self.review.state(id)))
+        self._recount(self.root)
+        self._rows = None
         if not (self.cursor and self.cursor.shown):
             self.select(next(self.root.leaves(), None))
 
@@ -191,6 +192,17 @@ class Outline:
                 node.open += opened
         if more:
             self._rows = None
+
+    def _recount(self, group: Node) -> None:
+        group.shown = group.open = 0
+        for node in group.children:
+            if node.state:
+                node.shown = int(self._passes(node.id, node.state))
+                node.open = node.shown if node.state is State.OPEN else 0
+            else:
+                self._recount(node)
+            group.shown += node.shown
+            group.open += node.open
 
     def _detach(self, leaf: Node) -> None:
         if leaf.parent:

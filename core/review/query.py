@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from weakref import WeakKeyDictionary
+
 from meditate.core.findings.base import Finding
 from meditate.core.review.marks import State
 
 _FIELDS = ("kind", "state", "store", "path")
+_TEXTS: WeakKeyDictionary[Finding, str] = WeakKeyDictionary()
 
 
 class Query:
@@ -40,6 +43,8 @@ def _holds(finding: Finding, state: State, field: str, values: tuple[str, ...]) 
     states = [state, "safe" if finding.safe else "", "escalated" if finding.escalated else ""]
     if field == "state":
         return any(name.startswith(values) for name in states)
-    about = [finding.kind, finding.store, finding.path, finding.heading, finding.title]
-    text = "\n".join([*about, *(entry.text for entry in finding.entries)])
-    return values[0] in states or values[0] in text.casefold()
+    if (text := _TEXTS.get(finding)) is None:
+        about = [finding.kind, finding.store, finding.path, finding.heading, finding.title]
+        text = "\n".join([*about, *(entry.text for entry in finding.entries)]).casefold()
+        _TEXTS[finding] = text
+    return values[0] in text or values[0] in states

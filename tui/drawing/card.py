@@ -7,16 +7,15 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from textual.strip import Strip
-
 from meditate.core.findings.base import Finding, likelihood
-from meditate.core.findings.card import Card, Note
+from meditate.core.findings.card import Card, Note, Pane
 from meditate.core.review.marks import State
 from meditate.core.review.outline import Node
 from meditate.core.review.state import Review
 from meditate.core.text import counted
 from meditate.tui.drawing import panes
 from meditate.tui.drawing.ink import AIR, BLANK, Span, clickable, fit, line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.rows import LOOKS, finding_row
 from meditate.tui.keys import CHOICE_KEYS, Keymap
 from meditate.tui.themes import BOLD, PLAIN, Palette
@@ -33,7 +32,7 @@ class Look(NamedTuple):
 
 def draw_finding(
     review: Review, finding: Finding, card: Card, width: int, look: Look
-) -> list[Strip]:
+) -> list[Line]:
     palette = look.palette
     lines = wrap(_title(review, finding, palette), width, 0)
     lines += wrap([card.reason], width, 0)
@@ -42,8 +41,9 @@ def draw_finding(
     # Warnings come first, so that they are in view when a long finding is accepted.
     lines += draw_notes([note for note in card.notes if note.level == "warning"], width, palette)
     draw = panes.unified if look.unified else panes.split
+    as_found = [Pane("As it was found", entry.text) for entry in finding.entries[:3] if card.moot]
     for part in (
-        draw(card.panes, width, palette),
+        draw(card.panes or as_found, width, palette),
         draw_notes([note for note in card.notes if note.level != "warning"], width, palette),
         _choices(review, finding, card, width, look),
     ):
@@ -51,7 +51,7 @@ def draw_finding(
     return lines
 
 
-def draw_notes(notes: Sequence[Note], width: int, palette: Palette) -> list[Strip]:
+def draw_notes(notes: Sequence[Note], width: int, palette: Palette) -> list[Line]:
     lines = []
     for note in notes:
         sign, tone = _NOTES[note.level]
@@ -59,7 +59,7 @@ def draw_notes(notes: Sequence[Note], width: int, palette: Palette) -> list[Stri
     return lines
 
 
-def draw_group(review: Review, node: Node, width: int, palette: Palette) -> list[Strip]:
+def draw_group(review: Review, node: Node, width: int, palette: Palette) -> list[Line]:
     names = [above.label for above in node.lineage() if above.label]
     lines = wrap([(" › ".join(reversed(names)), BOLD)], width, 0)
     leaves = list(node.leaves())
@@ -114,7 +114,7 @@ def _status(review: Review, finding: Finding, card: Card, look: Look) -> list[Sp
     return [(f"{sign} {words}", look.palette.tone(tone))]
 
 
-def _choices(review: Review, finding: Finding, card: Card, width: int, look: Look) -> list[Strip]:
+def _choices(review: Review, finding: Finding, card: Card, width: int, look: Look) -> list[Line]:
     palette, decision = look.palette, review.mark(finding.id).decision
     heads = [f"{look.keymap[CHOICE_KEYS[choice.id]]} {choice.label}" for choice in card.choices]
     column = max(map(len, heads), default=0) + 2
@@ -128,7 +128,7 @@ def _choices(review: Review, finding: Finding, card: Card, width: int, look: Loo
             (choice.consequence, PLAIN),
         ]
         if decision and decision.choice == choice.id:
-            spans.append((" ✓ chosen", palette.strong("success")))
+            spans.append((" ✓", palette.strong("success")))
         elif choice.id == card.recommended and len(card.choices) > 1:
             spans.append((" ← recommended", palette.tone("success")))
         lines += wrap(spans, width, column)

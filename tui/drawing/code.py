@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from textual.strip import Strip
-
 from meditate.core.findings.card import CodeRef
 from meditate.tui.drawing.ink import line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.themes import Palette
 
 _LEXED_CHARACTERS = 200_000
@@ -69,7 +68,7 @@ def load_listing(root: Path, about: CodeRef) -> Listing:
     return Listing(title, lines, code.spans, code.problem)
 
 
-def draw_code(listing: Listing, first: int, width: int, palette: Palette) -> Iterator[Strip]:
+def draw_code(listing: Listing, first: int, width: int, palette: Palette) -> Iterator[Line]:
     """From the line with that index on. The symbol's lines have a bar beside their numbers."""
     if listing.problem:
         yield from wrap([(listing.problem, palette.tone("warning"))], width, 0)

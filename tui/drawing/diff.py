@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from textual.strip import Strip
-
 from meditate.core.workspace import FileChange
 from meditate.core.write.diff import unified_diff
 from meditate.tui.drawing.ink import BLANK, Span, fit, line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.words import marked
 from meditate.tui.themes import PLAIN, Palette
 
@@ -41,7 +40,7 @@ def file_diffs(changes: Iterable[FileChange]) -> list[FileDiff]:
     return diffs
 
 
-def draw_diffs(diffs: Sequence[FileDiff], width: int, palette: Palette) -> Iterator[Strip]:
+def draw_diffs(diffs: Sequence[FileDiff], width: int, palette: Palette) -> Iterator[Line]:
     for diff in diffs:
         title = [
             (diff.path, palette.strong("primary")),
@@ -55,7 +54,7 @@ def draw_diffs(diffs: Sequence[FileDiff], width: int, palette: Palette) -> Itera
         yield BLANK
 
 
-def _hunks(lines: Sequence[str], width: int, palette: Palette) -> Iterator[Strip]:
+def _hunks(lines: Sequence[str], width: int, palette: Palette) -> Iterator[Line]:
     old = new = 0
     muted = palette.tone("muted")
     for changed, run in groupby(lines, key=lambda text: text[0] in _TONES):
@@ -71,7 +70,7 @@ def _hunks(lines: Sequence[str], width: int, palette: Palette) -> Iterator[Strip
             for index, row in enumerate(wrap(spans, width - 7)):
                 gutter = line((f"{'' if index else number:>4} ", muted))
                 row = line((f"{sign} ", palette.strong(tone))) + row
-                yield fit(gutter + row, width).apply_style(palette.wash(tone))
+                yield fit(gutter + row, width).on(palette.wash(tone))
 
 
 def _plain_run(run: Iterable[str]) -> list[tuple[str, list[Span]]]:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from textual.strip import Strip
-
 from meditate.tui.drawing.ink import BLANK, clickable, line
+from meditate.tui.drawing.lines import Line
 from meditate.tui.themes import Palette
 
 
@@ -18,28 +17,28 @@ class Hint(NamedTuple):
     """What a click on it runs."""
 
 
-def draw_hint(hint: Hint, palette: Palette) -> Strip:
-    strip = line((hint.key, palette.strong("accent")), f" {hint.label}")
-    return (strip.apply_style(clickable(hint.action)) if hint.action else strip) + line("  ")
+def draw_hint(hint: Hint, palette: Palette) -> Line:
+    row = line((hint.key, palette.strong("accent")), f" {hint.label}")
+    return (row.on(clickable(hint.action)) if hint.action else row) + line("  ")
 
 
-def flow(hints: Iterable[Hint], width: int, palette: Palette) -> list[Strip]:
+def flow(hints: Iterable[Hint], width: int, palette: Palette) -> list[Line]:
     """On as many lines as they need."""
     lines = [BLANK]
     for hint in hints:
-        strip = draw_hint(hint, palette)
-        if lines[-1].cell_length and lines[-1].cell_length + strip.cell_length - 2 > width:
+        row = draw_hint(hint, palette)
+        if lines[-1].cell_length and lines[-1].cell_length + row.cell_length - 2 > width:
             lines.append(BLANK)
-        lines[-1] += strip
-    return [strip.crop(0, max(strip.cell_length - 2, 0)) for strip in lines]
+        lines[-1] += row
+    return [row.crop(0, max(row.cell_length - 2, 0)) for row in lines]
 
 
-def fill(hints: Sequence[Hint], width: int, palette: Palette) -> tuple[Strip, Sequence[Hint]]:
+def fill(hints: Sequence[Hint], width: int, palette: Palette) -> tuple[Line, Sequence[Hint]]:
     """As many as fit on one line, and the rest."""
-    strip = BLANK
+    row = BLANK
     for number, hint in enumerate(hints):
-        longer = strip + draw_hint(hint, palette)
+        longer = row + draw_hint(hint, palette)
         if longer.cell_length > width:
-            return strip, hints[number:]
-        strip = longer
-    return strip, ()
+            return row, hints[number:]
+        row = longer
+    return row, ()

@@ -9,15 +9,15 @@ from functools import lru_cache
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
-from textual.strip import Strip
 
+from meditate.tui.drawing.lines import Line
 from meditate.tui.inert import inert
 from meditate.tui.themes import PLAIN
 
 Span = tuple[str, Style]
 Text = str | Span
-BLANK = Strip([], 0)
-AIR = Strip([], 0)
+BLANK = Line((), 0)
+AIR = Line((), 0)
 """A blank line that is left out where there is no room for it."""
 
 _PIECE = re.compile(r" +|[^ ]+")
@@ -39,29 +39,29 @@ def _shown(text: str) -> str:
     return text if text.isascii() and text.isprintable() else inert(text.replace("\t", "    "))
 
 
-def line(*texts: Text) -> Strip:
-    return Strip([Segment(_shown(t.replace("\n", " ")), s) for t, s in map(_span, texts) if t])
+def line(*texts: Text) -> Line:
+    return Line.of(Segment(_shown(t.replace("\n", " ")), s) for t, s in map(_span, texts) if t)
 
 
-def fit(strip: Strip, width: int, keep_end: bool = False) -> Strip:
+def fit(row: Line, width: int, keep_end: bool = False) -> Line:
     """Exactly that wide, with an ellipsis where it is cut."""
-    over = strip.cell_length - width
+    over = row.cell_length - width
     if over <= 0:
-        return strip.extend_cell_length(width, PLAIN)
+        return row + Line((Segment(" " * -over, PLAIN),), -over) if over else row
     if width < 1:
         return BLANK
-    kept = strip.crop(over + 1, strip.cell_length) if keep_end else strip.crop(0, width - 1)
-    styles = [segment.style for segment in kept] or [PLAIN]
-    dots = Strip([Segment("…", styles[0 if keep_end else -1])])
-    return Strip.join([dots, kept] if keep_end else [kept, dots])
+    kept = row.crop(over + 1, row.cell_length) if keep_end else row.crop(0, width - 1)
+    styles = [segment.style for segment in kept.segments] or [PLAIN]
+    dots = Line.of([Segment("…", styles[0 if keep_end else -1])])
+    return Line.join([dots, kept] if keep_end else [kept, dots])
 
 
-def ends(left: Strip, right: Strip, width: int) -> Strip:
+def ends(left: Line, right: Line, width: int) -> Line:
     """One line with something at each end. The left gives way."""
     return fit(fit(left, width - right.cell_length) + right, width)
 
 
-def wrap(texts: Iterable[Text], width: int, hang: int | None = None) -> list[Strip]:
+def wrap(texts: Iterable[Text], width: int, hang: int | None = None) -> list[Line]:
     """Nothing is cut off. A wrapped line hangs by `hang`, or under its indent or bullet."""
     lines: list[list[Span]] = [[]]
     for text, style in map(_span, texts):
@@ -70,14 +70,14 @@ def wrap(texts: Iterable[Text], width: int, hang: int | None = None) -> list[Str
                 lines.append([])
             if part:
                 lines[-1].append((_shown(part), style))
-    return [strip for spans in lines for strip in _wrapped(spans, max(width, 2), hang)]
+    return [row for spans in lines for row in _wrapped(spans, max(width, 2), hang)]
 
 
-def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Strip]:
+def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Line]:
     plain = "".join(text for text, _ in spans)
     whole = [Segment(*span) for span in spans]
     if cell_len(plain) <= width:
-        return [Strip(whole)]
+        return [Line.of(whole)]
     if hang is None:
         hang = match.end() if (match := _HANGING.match(plain)) else 0
     hang = hang if hang <= width // 2 else 0
@@ -95,7 +95,7 @@ def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Strip]
                 rows[-1][1] = position
     margin = [Segment(" " * hang, PLAIN)] if hang else []
     return [
-        Strip([*(margin if number else ()), *segments])
+        Line.of([*(margin if number else ()), *segments])
         for number, segments in enumerate(_cut(spans, rows))
     ]
 
@@ -122,18 +122,18 @@ def _cut(spans: Sequence[Span], rows: Sequence[Sequence[int]]) -> Iterable[list[
 
 
 def frame(
-    body: Sequence[Strip],
+    body: Sequence[Line],
     width: int,
     style: Style,
-    title: Strip = BLANK,
-    caption: Strip = BLANK,
+    title: Line = BLANK,
+    caption: Line = BLANK,
     thumb: range = range(0),
     padding: int = 1,
-) -> list[Strip]:
+) -> list[Line]:
     """A box round some lines. `thumb` holds the rows where its right side shows the scroll."""
     gap = " " * padding
 
-    def edge(left: str, label: Strip, right: str, at_end: bool) -> Strip:
+    def edge(left: str, label: Line, right: str, at_end: bool) -> Line:
         if label.cell_length:
             label = line(" ") + fit(label, min(label.cell_length, width - 6)) + line(" ")
         rule = "─" * (width - 3 - label.cell_length)
@@ -145,7 +145,7 @@ def frame(
     inner = width - 2 - 2 * padding
     return [
         edge("╭", title, "╮", False),
-        *(Strip.join([side, fit(row, inner), others[y in thumb]]) for y, row in enumerate(body)),
+        *(Line.join([side, fit(row, inner), others[y in thumb]]) for y, row in enumerate(body)),
         edge("╰", caption, "╯", True),
     ]
 
@@ -158,11 +158,11 @@ def thumb(offset: int, visible: int, total: int) -> range:
     return range(start, start + size)
 
 
-def padded(lines: Sequence[Strip], height: int) -> list[Strip]:
+def padded(lines: Sequence[Line], height: int) -> list[Line]:
     return [*lines[: max(height, 0)], *[BLANK] * (height - len(lines))]
 
 
-def beside(columns: Sequence[Sequence[Strip]], widths: Sequence[int]) -> list[Strip]:
+def beside(columns: Sequence[Sequence[Line]], widths: Sequence[int]) -> list[Line]:
     height = max(map(len, columns))
     rows = zip(*(padded(column, height) for column in columns), strict=True)
-    return [Strip.join(map(fit, row, widths)) for row in rows]
+    return [Line.join(map(fit, row, widths)) for row in rows]

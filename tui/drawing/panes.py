@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from textual.strip import Strip
-
 from meditate.core.findings.card import Pane
 from meditate.tui.drawing.ink import AIR, BLANK, Span, beside, frame, line, padded, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.words import marked
 from meditate.tui.themes import Palette
 
@@ -29,9 +28,9 @@ _TONES = {
 _SIGNS = {"keep": "=", "remove": "-", "claim": "│", "result": "+", "context": "│"}
 
 
-def split(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
+def split(panes: Sequence[Pane], width: int, palette: Palette) -> list[Line]:
     places = _places_differ(panes)
-    lines: list[Strip] = []
+    lines: list[Line] = []
     rows = _arranged(panes, width)
     width = min(width, max(map(len, rows), default=1) * _MAX_WIDTH)
     for columns in rows:
@@ -42,7 +41,7 @@ def split(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
             for column, size in zip(columns, widths, strict=True)
         ]
         heights = [sum(len(text) + len(foot) + 2 for text, foot in column) for column in bodies]
-        drawn: list[list[Strip]] = []
+        drawn: list[list[Line]] = []
         for column, parts, size, height in zip(columns, bodies, widths, heights, strict=True):
             drawn.append([])
             for pane, (text, foot) in zip(column, parts, strict=True):
@@ -56,9 +55,9 @@ def split(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
     return lines
 
 
-def unified(panes: Sequence[Pane], width: int, palette: Palette) -> list[Strip]:
+def unified(panes: Sequence[Pane], width: int, palette: Palette) -> list[Line]:
     places = _places_differ(panes)
-    lines: list[Strip] = []
+    lines: list[Line] = []
     for pane in panes:
         tone = _TONES[pane.role]
         lines += [AIR] if lines else []
@@ -90,9 +89,7 @@ def _arranged(panes: Sequence[Pane], width: int) -> list[list[Sequence[Pane]]]:
     return rows
 
 
-def _body(
-    pane: Pane, width: int, palette: Palette, places: bool
-) -> tuple[list[Strip], list[Strip]]:
+def _body(pane: Pane, width: int, palette: Palette, places: bool) -> tuple[list[Line], list[Line]]:
     text = wrap(_text(pane, width, palette), width)
     about = "\n".join(_about(pane, places))
     return text, [BLANK, *wrap([(about, palette.tone("muted"))], width, 0)] if about else []

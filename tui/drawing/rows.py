@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from textual.strip import Strip
-
 from meditate.core.findings.base import Finding
 from meditate.core.review.marks import State
 from meditate.core.review.outline import Node
 from meditate.core.review.state import Review
 from meditate.tui.drawing.ink import ends, fit, line
+from meditate.tui.drawing.lines import Line
 from meditate.tui.themes import BOLD, PLAIN, Palette
 
 LOOKS = {
@@ -27,7 +26,7 @@ _INDENTS = {"store": 0, "file": 0, "section": 2}
 _TITLE_CHARACTERS = 300
 
 
-def finding_row(finding: Finding, state: State, palette: Palette) -> Strip:
+def finding_row(finding: Finding, state: State, palette: Palette) -> Line:
     sign, tone = CONFLICT if state is State.OPEN and finding.kind == "conflict" else LOOKS[state]
     kind = "" if state is State.LISTED else f"{finding.kind} "
     waiting = state in (State.OPEN, State.LISTED)
@@ -38,7 +37,7 @@ def finding_row(finding: Finding, state: State, palette: Palette) -> Strip:
     )
 
 
-def draw_row(review: Review, node: Node, width: int, palette: Palette, selected: bool) -> Strip:
+def draw_row(review: Review, node: Node, width: int, palette: Palette, selected: bool) -> Line:
     if node.id:
         indent = 4 if node.parent and node.parent.level == "section" else 2
         row = finding_row(review.findings[node.id], review.state(node.id), palette)
@@ -46,10 +45,10 @@ def draw_row(review: Review, node: Node, width: int, palette: Palette, selected:
     else:
         row = _group_row(node, width - 2, palette)
     row = line(("▌" if selected else " ", palette.tone("primary"))) + row + line(" ")
-    return row.apply_style(palette.cursor) if selected else row
+    return row.on(palette.cursor) if selected else row
 
 
-def _group_row(node: Node, width: int, palette: Palette) -> Strip:
+def _group_row(node: Node, width: int, palette: Palette) -> Line:
     muted = palette.tone("muted")
     arrow = line(" " * _INDENTS[node.level], ("▸ " if node.folded else "▾ ", muted))
     counts = node.open and (node.level != "section" or node.folded)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
-from textual.strip import Strip
-
 from meditate.core.review.bulk import Bulk, accept_all
 from meditate.core.review.outline import Node, Outline
 from meditate.core.text import counted
 from meditate.tui.drawing.ink import BLANK, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.picker import Numbered
 from meditate.tui.threads import in_thread
 
@@ -44,8 +43,8 @@ class BulkDialog(Numbered[Bulk]):
             self._bulks.append(await in_thread(job))
             self.redraw()
 
-    def draw(self, width: int, height: int) -> list[Strip]:
-        def rows(index: int, width: int) -> list[Strip]:
+    def draw(self, width: int, height: int) -> list[Line]:
+        def rows(index: int, width: int) -> list[Line]:
             if index >= len(self._bulks):
                 return self.item(index, self._sets[index][0], "counting…", width)
             bulk = self._bulks[index]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.strip import Strip
 
 from meditate.core import api
 from meditate.core.dismissals import PATH, Dismissal, read_dismissals, restore
@@ -15,6 +14,7 @@ from meditate.core.scope import Scope
 from meditate.core.text import shorten
 from meditate.tui.drawing.hints import Hint
 from meditate.tui.drawing.ink import line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import bind
 from meditate.tui.screens.questions import confirm
 from meditate.tui.screens.records import Records
@@ -32,7 +32,7 @@ class DismissedScreen(Records[Dismissal]):
     def load(self) -> list[Dismissal]:
         return read_dismissals(Project(self._scope.root))[0][::-1]
 
-    def draw_item(self, item: Dismissal) -> Strip:
+    def draw_item(self, item: Dismissal) -> Line:
         return line((f"{item.kind:<15} ", self.palette.tone("primary")), item.title)
 
     async def show_item(self, item: Dismissal) -> None:

@@ -10,12 +10,12 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.strip import Strip
 from textual.widgets import TextArea
 
 from meditate.core.findings.card import Card, Field, Note
 from meditate.tui.drawing.card import draw_notes
 from meditate.tui.drawing.hints import Hint, flow
+from meditate.tui.drawing.lines import Line
 from meditate.tui.inert import inert
 from meditate.tui.screens.modal import Modal, bind
 from meditate.tui.widgets.canvas import Canvas
@@ -76,7 +76,7 @@ class Editor(Modal[Mapping[str, str]]):
             self._notes = [Note(card.moot, "warning")] if card.moot else warnings
             self.redraw()
 
-    def _draw(self, width: int, height: int) -> list[Strip]:
+    def _draw(self, width: int, height: int) -> list[Line]:
         hints = [
             Hint("ctrl+s" if self._is_block else "enter", "accept this text", "take"),
             *([Hint("tab", "other field", "other")] if len(self._boxes) > 1 else []),

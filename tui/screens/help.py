@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.strip import Strip
 
 from meditate.tui.drawing.hints import Hint, flow
 from meditate.tui.drawing.ink import BLANK, beside, line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.rows import CONFLICT, LOOKS
 from meditate.tui.keys import GROUPS, Keymap
 from meditate.tui.screens.modal import Sheet, bind
@@ -23,7 +23,7 @@ class Reading(Sheet[None]):
 
 
 def help_sheet(keymap: Keymap) -> Reading:
-    def draw(width: int, palette: Palette) -> Iterator[Strip]:
+    def draw(width: int, palette: Palette) -> Iterator[Line]:
         promise = (
             f"No key changes a file by itself. {keymap['write']} shows the whole diff first, "
             f"{keymap['undo']} takes back a decision, and {keymap['history']} takes back a write."
@@ -33,7 +33,7 @@ def help_sheet(keymap: Keymap) -> Reading:
         count = max(min(width // _COLUMN, 3), 1)
         size = width // count
         groups = [_group(name, keymap, size - 2, palette) for name in GROUPS]
-        columns: list[list[Strip]] = [[] for _ in range(count)]
+        columns: list[list[Line]] = [[] for _ in range(count)]
         total, done = sum(map(len, groups)), 0
         for group in groups:
             columns[(done + len(group) // 2) * count // total] += group
@@ -49,7 +49,7 @@ def help_sheet(keymap: Keymap) -> Reading:
     return Reading("Keys", draw)
 
 
-def _group(name: str, keymap: Keymap, width: int, palette: Palette) -> list[Strip]:
+def _group(name: str, keymap: Keymap, width: int, palette: Palette) -> list[Line]:
     lines = [line((name, palette.strong("primary")))]
     for key in GROUPS[name]:
         keys = (f"{keymap.all(key.id):<10} ", palette.strong("accent"))
@@ -58,7 +58,7 @@ def _group(name: str, keymap: Keymap, width: int, palette: Palette) -> list[Stri
 
 
 def notices_sheet(notices: Sequence[tuple[str, str]]) -> Reading:
-    def draw(width: int, palette: Palette) -> Iterator[Strip]:
+    def draw(width: int, palette: Palette) -> Iterator[Line]:
         for text, tone in notices:
             yield from wrap([(f"- {text}", palette.tone(tone.replace("muted", "")))], width)
 

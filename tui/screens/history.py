@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.strip import Strip
 
 from meditate.core.project import Project
 from meditate.core.text import counted
@@ -15,6 +14,7 @@ from meditate.core.write.history import Record, changes_of, history, undo
 from meditate.tui.drawing.diff import draw_diffs, file_diffs
 from meditate.tui.drawing.hints import Hint
 from meditate.tui.drawing.ink import line
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import bind
 from meditate.tui.screens.questions import confirm
 from meditate.tui.screens.records import Records
@@ -38,7 +38,7 @@ class HistoryScreen(Records[Record]):
     def load(self) -> list[Record]:
         return history(self._project)
 
-    def draw_item(self, item: Record) -> Strip:
+    def draw_item(self, item: Record) -> Line:
         muted = self.palette.tone("muted")
         return line(
             (f"{item.id:>3}  ", self.palette.strong("accent")),

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.strip import Strip
 
 from meditate.core.findings.card import Member
 from meditate.tui.drawing.hints import Hint
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import bind
 from meditate.tui.screens.picker import Numbered
 
@@ -25,8 +25,8 @@ class MembersDialog(Numbered[frozenset[int]]):
         self._show = show
         self._turned: frozenset[int] = frozenset()
 
-    def draw(self, width: int, height: int) -> list[Strip]:
-        def rows(index: int, width: int) -> list[Strip]:
+    def draw(self, width: int, height: int) -> list[Line]:
+        def rows(index: int, width: int) -> list[Line]:
             number, text, included = self._members[index]
             if included != (number in self._turned):
                 return self.item(index, "[x] in ", text, width, "success")

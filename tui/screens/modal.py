@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
-from textual.strip import Strip
 
 from meditate.tui.drawing.hints import Hint, flow
 from meditate.tui.drawing.ink import BLANK, fit, frame, line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.themes import Palette
 from meditate.tui.widgets.canvas import Canvas, Pager
 
@@ -52,8 +52,8 @@ class Modal(ModalScreen[Answer]):
             canvas.redraw()
 
     def box(
-        self, title: str, body: Sequence[Strip], hints: Sequence[Hint], width: int, tone: str
-    ) -> list[Strip]:
+        self, title: str, body: Sequence[Line], hints: Sequence[Hint], width: int, tone: str
+    ) -> list[Line]:
         """A dialog's frame. The body is drawn 4 cells narrower."""
         keys = flow(hints, width - 4, self.palette)
         body = body[: max(self.app.size.height - len(keys) - 3, 1)]
@@ -76,7 +76,7 @@ class Sheet(Modal[Answer]):
     def __init__(
         self,
         heading: str,
-        draw: Callable[[int, Palette], Iterable[Strip]] = lambda width, palette: (),
+        draw: Callable[[int, Palette], Iterable[Line]] = lambda width, palette: (),
     ) -> None:
         super().__init__()
         self.heading = heading
@@ -92,23 +92,23 @@ class Sheet(Modal[Answer]):
     def scrolling_hint(self) -> Hint:
         return Hint("j k space", "scroll", "page_down")
 
-    def draw(self, width: int, height: int) -> list[Strip]:
+    def draw(self, width: int, height: int) -> list[Line]:
         foot = self.draw_foot(width, scrolls=self.pager.length(width - 4) > height - 3)
         return [*self.draw_page(self.heading, width, height - len(foot)), *foot]
 
-    def draw_page(self, title: str, width: int, height: int) -> list[Strip]:
+    def draw_page(self, title: str, width: int, height: int) -> list[Line]:
         palette = self.palette
         body = self.pager.window(width - 4, max(height - 2, 1))
         more = line(("▼ more" if self.pager.has_more else "", palette.strong("warning")))
         heading = line((title, palette.strong("primary")))
         return frame(body, width, palette.tone("faint"), heading, more, self.pager.thumb)
 
-    def draw_foot(self, width: int, scrolls: bool) -> list[Strip]:
+    def draw_foot(self, width: int, scrolls: bool) -> list[Line]:
         text, tone = self.message
         message = wrap([(f" {text}", self.palette.strong(tone))], width - 1, 1) if text else []
         hints = [*self.hints(), *([self.scrolling_hint()] if scrolls else [])]
         keys = [fit(line(" ") + row, width) for row in flow(hints, width - 2, self.palette)]
-        return [*message, *(row.apply_style(self.palette.bar) for row in keys)]
+        return [*message, *(row.on(self.palette.bar) for row in keys)]
 
     def say(self, text: str, tone: str = "muted") -> None:
         self.message = (text, tone)

@@ -8,12 +8,12 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.strip import Strip
 from textual.widgets import Input
 
 from meditate.core.operations import Target
 from meditate.tui.drawing.hints import Hint, flow
 from meditate.tui.drawing.ink import BLANK, fit, line, padded, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import Answer, Modal, bind
 from meditate.tui.themes import BOLD
 from meditate.tui.widgets.canvas import Canvas
@@ -38,14 +38,14 @@ class Numbered(Modal[Answer]):
     def compose(self) -> ComposeResult:
         yield Canvas(self.draw, "dialog", lambda lines, y: self.choices.move(lines // abs(lines)))
 
-    def draw(self, width: int, height: int) -> list[Strip]:
+    def draw(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
     def hints(self, verb: str) -> list[Hint]:
         digits = Hint(f"1-{min(self.choices.count, 9)}", f"{verb} that one")
         return [Hint("enter", verb, "take"), digits, Hint("esc", "cancel", "cancel")]
 
-    def item(self, index: int, label: str, text: str, width: int, tone: str = "") -> list[Strip]:
+    def item(self, index: int, label: str, text: str, width: int, tone: str = "") -> list[Line]:
         digit = (f"{index + 1} " if index < 9 else "  ", self.palette.strong("accent"))
         return wrap([digit, (f"{label}  ", self.palette.strong(tone)), text], width, 2)
 
@@ -63,8 +63,8 @@ class ListDialog(Numbered[Answer]):
         super().__init__(len(items))
         self._heading, self._verb, self._items = title, verb, items
 
-    def draw(self, width: int, height: int) -> list[Strip]:
-        def rows(index: int, width: int) -> list[Strip]:
+    def draw(self, width: int, height: int) -> list[Line]:
+        def rows(index: int, width: int) -> list[Line]:
             return self.item(index, *self._items[index][:2], width)
 
         body = self.choices.draw(rows, width - 4, max(self.app.size.height - 6, 1), self.palette)
@@ -118,10 +118,10 @@ class TargetPicker(Modal[Target]):
         folder = "" if "/" in file else self._home[: self._home.rfind("/") + 1]
         return Target(folder + file, section)
 
-    def _draw(self, width: int, height: int) -> list[Strip]:
+    def _draw(self, width: int, height: int) -> list[Line]:
         palette, offered = self.palette, self._offered()
 
-        def rows(index: int, width: int) -> list[Strip]:
+        def rows(index: int, width: int) -> list[Line]:
             target = offered[index]
             new = line(("" if target in self._targets else "new: ", palette.tone("warning")))
             section = line((f" › {target.section}" if target.section else "", BOLD))

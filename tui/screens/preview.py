@@ -8,7 +8,6 @@ from functools import partial
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.strip import Strip
 
 from meditate.core import api
 from meditate.core.errors import MeditateError
@@ -19,6 +18,7 @@ from meditate.core.text import counted, shorten
 from meditate.tui.drawing.diff import FileDiff, draw_diffs, file_diffs
 from meditate.tui.drawing.hints import Hint
 from meditate.tui.drawing.ink import BLANK, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import Sheet, bind
 from meditate.tui.themes import BOLD, Palette
 from meditate.tui.threads import in_thread
@@ -54,7 +54,7 @@ class Preview(Sheet[api.Result]):
 
     def _draw_changes(
         self, result: api.Result, diffs: Sequence[FileDiff], width: int
-    ) -> Iterator[Strip]:
+    ) -> Iterator[Line]:
         counts = [
             f"{label.lower()} {n:,}" for label, n in [*result.summary.counts.items()][1:] if n
         ]
@@ -100,7 +100,7 @@ class Written(Sheet[str]):
 
 
 def summary_sheet(result: api.Result) -> Written:
-    def draw(width: int, palette: Palette) -> Iterator[Strip]:
+    def draw(width: int, palette: Palette) -> Iterator[Line]:
         yield from wrap([outcome_text(result)], width)
         yield BLANK
         for change in result.changes:

@@ -7,7 +7,6 @@ from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.strip import Strip
 
 from meditate.core.entry import Entry
 from meditate.core.findings.card import Card, Pane
@@ -15,6 +14,7 @@ from meditate.core.operations import Decision
 from meditate.core.text import counted, shorten
 from meditate.tui.drawing.hints import Hint
 from meditate.tui.drawing.ink import wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import Modal
 from meditate.tui.screens.picker import ListDialog
 from meditate.tui.widgets.canvas import Canvas
@@ -42,7 +42,7 @@ class Question(Modal[str]):
     def compose(self) -> ComposeResult:
         yield Canvas(self._draw, "dialog")
 
-    def _draw(self, width: int, height: int) -> list[Strip]:
+    def _draw(self, width: int, height: int) -> list[Line]:
         hints = [
             Hint(keys[0].replace("escape", "esc"), label, f"press('{keys[0]}')")
             for keys, label, _ in self._options
@@ -88,12 +88,13 @@ def offer_to_restore(decisions: Sequence[Decision]) -> Question:
 
 def confirm_user_entry(card: Card, choice: str, reason: str) -> Question:
     """Only `y` confirms: no key that is pressed by habit does."""
-    quoted = [f"“{pane.entry.text}”" for pane in card.panes if pane.entry and pane.entry.protected]
+    texts = [pane.entry.text for pane in card.panes if pane.entry and pane.entry.protected]
+    quoted = [f"“{text}”" for text in texts if text not in reason]  # the reason cuts a long one
     taken = card.choice(choice)
-    act = reason.partition(", a source: user entry")[0].removesuffix(".")
+    act = reason.partition(", a source: user entry")[0]
     return confirm(
         "A person said this (source: user)",
-        "\n\n".join([*quoted, f"{act}. {taken.consequence if taken else ''}"]),
+        "\n\n".join([act, *quoted, *([taken.consequence] if taken else [])]),
         "go ahead",
     )
 

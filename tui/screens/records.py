@@ -7,11 +7,11 @@ from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.strip import Strip
 
 from meditate.core.errors import MeditateError
 from meditate.tui.drawing.hints import Hint
 from meditate.tui.drawing.ink import frame, line, padded, thumb
+from meditate.tui.drawing.lines import Line
 from meditate.tui.screens.modal import Sheet, bind
 from meditate.tui.screens.questions import Question
 from meditate.tui.threads import in_thread, latest
@@ -41,7 +41,7 @@ class Records(Sheet[None], Generic[Item]):
         """Runs in a thread."""
         raise NotImplementedError
 
-    def draw_item(self, item: Item) -> Strip:
+    def draw_item(self, item: Item) -> Line:
         raise NotImplementedError
 
     async def show_item(self, item: Item) -> None:
@@ -57,7 +57,7 @@ class Records(Sheet[None], Generic[Item]):
     def on_mount(self) -> None:
         self.run_worker(self._reload())
 
-    def draw(self, width: int, height: int) -> list[Strip]:
+    def draw(self, width: int, height: int) -> list[Line]:
         palette, count = self.palette, len(self.items)
         rows = max(min(count, height // self.list_share), 1)
         body = self._choices.draw(

@@ -108,7 +108,6 @@ class ReviewScreen(Screen[None]):
     def _begin(self) -> None:
         """After the first paint, which the scan would only slow down."""
         self.run_worker(self._follow(), group="scan")
-        self.run_worker(offer_drafts(self))
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < NARROW, "narrow")
@@ -190,6 +189,7 @@ class ReviewScreen(Screen[None]):
 
     async def _follow(self) -> None:
         self.scanner.start()
+        await offer_drafts(self)
         drawn, status, behind = 0.0, None, False
         while True:
             deadline, busy = time.monotonic() + _BATCH_SECONDS, False

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from textual.strip import Strip
-
 from meditate.core.events import Progress
 from meditate.core.findings.card import Card
 from meditate.core.review.marks import State
 from meditate.core.text import counted
 from meditate.tui.drawing.hints import Hint, draw_hint, fill
 from meditate.tui.drawing.ink import BLANK, Span, clickable, ends, fit, line, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.rows import LOOKS
 from meditate.tui.keys import CHOICE_KEYS
 from meditate.tui.themes import BOLD, PLAIN
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 _BAR_CELLS = 10
 
 
-def draw_header(screen: ReviewScreen, width: int, height: int) -> list[Strip]:
+def draw_header(screen: ReviewScreen, width: int, height: int) -> list[Line]:
     palette, counts = screen.palette, screen.outline.counts
     muted = palette.tone("muted")
     states = [state for state in State if counts[state] or state is State.OPEN]
@@ -35,10 +34,10 @@ def draw_header(screen: ReviewScreen, width: int, height: int) -> list[Strip]:
         ]
     right = activity + line(*tally, " ")
     project = line((" · ", muted), (screen.scope.root.name, BOLD))
-    return [ends(name + project, right, width).apply_style(palette.bar)]
+    return [ends(name + project, right, width).on(palette.bar)]
 
 
-def _activity(screen: ReviewScreen) -> Strip:
+def _activity(screen: ReviewScreen) -> Line:
     palette, scanner = screen.palette, screen.scanner
     muted = palette.tone("muted")
     progress = scanner.download or screen.progress
@@ -83,12 +82,12 @@ def standing_notices(screen: ReviewScreen) -> list[tuple[str, str]]:
     return notices
 
 
-def draw_banner(screen: ReviewScreen, width: int, height: int) -> list[Strip]:
+def draw_banner(screen: ReviewScreen, width: int, height: int) -> list[Line]:
     """A few lines at most; the notices screen has them all."""
     palette, keymap = screen.palette, screen.keymap
     notices = [n for n in screen.all_notices() if n[0] not in screen.read_notices]
     room = 2 if screen.size.height < 30 else 4
-    lines: list[Strip] = []
+    lines: list[Line] = []
     for number, (text, tone) in enumerate(notices):
         style = palette.tone(tone) + clickable("do('notices')")
         rows = wrap([(f" {'·' if tone == 'muted' else '▲'} {text}", style)], width - 1, 3)
@@ -125,7 +124,7 @@ def empty_state(screen: ReviewScreen) -> list[Span]:
     return [headline, ("\n" + "\n".join(steps), PLAIN)]
 
 
-def draw_footer(screen: ReviewScreen, width: int, height: int) -> list[Strip]:
+def draw_footer(screen: ReviewScreen, width: int, height: int) -> list[Line]:
     palette, keymap = screen.palette, screen.keymap
 
     def hints(pairs: list[tuple[str, str]]) -> list[Hint]:
@@ -137,11 +136,11 @@ def draw_footer(screen: ReviewScreen, width: int, height: int) -> list[Strip]:
     fixed = (
         [("write", f"write {count:,}")] if (count := len(screen.review.ledger.decisions)) else []
     )
-    right = Strip.join(draw_hint(hint, palette) for hint in hints([*fixed, ("help", "help")]))
+    right = Line.join(draw_hint(hint, palette) for hint in hints([*fixed, ("help", "help")]))
     right = right.crop(0, right.cell_length - 1)
     second, _ = fill([*left_over, *hints(_general(screen))], width - right.cell_length - 1, palette)
     bars = [fit((line(" ") + first).crop(0, width), width), ends(line(" ") + second, right, width)]
-    return [*message, *(bar.apply_style(palette.bar) for bar in bars)]
+    return [*message, *(bar.on(palette.bar) for bar in bars)]
 
 
 def _specific(screen: ReviewScreen) -> list[tuple[str, str]]:

@@ -7,11 +7,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, cast
 
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from meditate.tui.drawing.ink import BLANK, padded, thumb
+from meditate.tui.drawing.ink import BLANK, fit, padded, thumb
+from meditate.tui.drawing.lines import Line
 from meditate.tui.themes import Palette
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Canvas(Widget):
 
     def __init__(
         self,
-        draw: Callable[[int, int], Sequence[Strip]],
+        draw: Callable[[int, int], Sequence[Line]],
         id: str,
         wheel: Callable[[int, int], None] | None = None,
     ) -> None:
@@ -36,7 +37,7 @@ class Canvas(Widget):
         super().__init__(id=id)
         self._paint = draw
         self._wheel = wheel
-        self._painted: tuple[tuple[int, int], Sequence[Strip]] | None = None
+        self._painted: tuple[tuple[int, int], Sequence[Line]] | None = None
 
     @property
     def palette(self) -> Palette:
@@ -47,15 +48,17 @@ class Canvas(Widget):
         return bool(self.styles.height and self.styles.height.is_auto)
 
     def redraw(self) -> None:
+        """Only the rows that differ are sent to the terminal."""
         before, self._painted = self._painted, None
         if before is None or not self.size.width:
             self.refresh(layout=self._grows)
             return
         (width, height), old = before
-        if not self._grows:
-            self.refresh()
-        elif (new := self._lines(width, height)) != old:
-            self.refresh(layout=len(new) != len(old))
+        new = self._lines(width, height)
+        if len(new) != len(old):
+            self.refresh(layout=self._grows)
+        elif rows := [Region(0, y, width, 1) for y, row in enumerate(new) if row != old[y]]:
+            self.refresh(*rows)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines(width, 0))
@@ -63,10 +66,10 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         width, height = self.size
         lines = self._lines(width, 0 if self._grows else height)
-        strip = lines[y] if y < len(lines) else BLANK
-        return strip.adjust_cell_length(width).apply_style(self.palette.base)
+        row = lines[y] if y < len(lines) else BLANK
+        return Strip(fit(row.crop(0, width), width).on(self.palette.base).segments, width)
 
-    def _lines(self, width: int, height: int) -> Sequence[Strip]:
+    def _lines(self, width: int, height: int) -> Sequence[Line]:
         if self._painted is None or self._painted[0] != (width, height):
             self._painted = (width, height), self._paint(width, height)
         return self._painted[1]
@@ -89,16 +92,16 @@ class Canvas(Widget):
 class Pager:
     """A window on some lines, which are drawn only as they come near it."""
 
-    def __init__(self, draw: Callable[[int], Iterable[Strip]] = lambda width: ()) -> None:
+    def __init__(self, draw: Callable[[int], Iterable[Line]] = lambda width: ()) -> None:
         self.offset = 0
         self.height = 1
         self.show(draw)
 
-    def show(self, draw: Callable[[int], Iterable[Strip]], from_top: bool = True) -> None:
+    def show(self, draw: Callable[[int], Iterable[Line]], from_top: bool = True) -> None:
         self._draw = draw
         self._width = -1
-        self._lines: list[Strip] = []
-        self._rest: Iterator[Strip] = iter(())
+        self._lines: list[Line] = []
+        self._rest: Iterator[Line] = iter(())
         self.offset = 0 if from_top else self.offset
 
     def forget(self) -> None:
@@ -114,7 +117,7 @@ class Pager:
         self._lines += islice(self._rest, max(self.offset + _LOOK_AHEAD - len(self._lines), 0))
         return len(self._lines)
 
-    def window(self, width: int, height: int) -> list[Strip]:
+    def window(self, width: int, height: int) -> list[Line]:
         self.height = height
         self.offset = max(min(self.offset, self.length(width) - height), 0)
         return padded(self._lines[self.offset : self.offset + height], height)

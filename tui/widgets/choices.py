@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from textual.strip import Strip
-
 from meditate.tui.drawing.ink import clickable, fit, line
+from meditate.tui.drawing.lines import Line
 from meditate.tui.themes import Palette
 
 
@@ -20,8 +19,8 @@ class Choices:
         self.index = max(min(self.index + by, self.count - 1), 0)
 
     def draw(
-        self, rows: Callable[[int, int], list[Strip]], width: int, height: int, palette: Palette
-    ) -> list[Strip]:
+        self, rows: Callable[[int, int], list[Line]], width: int, height: int, palette: Palette
+    ) -> list[Line]:
         """`rows(index, width)` draws one item. A click on it runs the screen's `pick(index)`."""
         self.move(0)
         self._top = max(min(self._top, self.index), self.index - height + 1, 0)
@@ -36,8 +35,8 @@ class Choices:
             del items[0]
         return [row for item in items for row in item][:height]
 
-    def _item(self, index: int, rows: list[Strip], width: int, palette: Palette) -> list[Strip]:
+    def _item(self, index: int, rows: list[Line], width: int, palette: Palette) -> list[Line]:
         selected = index == self.index
         edge = line(("▌ " if selected else "  ", palette.tone("primary")))
         style = clickable(f"pick({index})") + (palette.cursor if selected else None)
-        return [fit(edge + row, width).apply_style(style) for row in rows]
+        return [fit(edge + row, width).on(style) for row in rows]

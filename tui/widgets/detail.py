@@ -8,13 +8,12 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from textual.strip import Strip
-
 from meditate.core.findings.card import Card, CodeRef, Note
 from meditate.core.review.outline import Node
 from meditate.tui.drawing.card import Look, draw_finding, draw_group, draw_notes
 from meditate.tui.drawing.code import Listing, draw_code, load_listing
 from meditate.tui.drawing.ink import AIR, BLANK, clickable, ends, frame, line, padded, thumb, wrap
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.panes import folded
 from meditate.tui.threads import in_thread, latest
 from meditate.tui.widgets.bars import empty_state
@@ -79,7 +78,8 @@ class Detail(Canvas):
 
     @property
     def _dates(self) -> list[Note]:
-        return [*map(Note, self._histories.get(self._node.id, ()))] if self._node else []
+        id = self._node.id if self._node and self._card and self._card.dated else ""
+        return [*map(Note, self._histories.get(id, ()))]
 
     @property
     def _dates_go_last(self) -> bool:
@@ -143,7 +143,7 @@ class Detail(Canvas):
         openings = tuple(f"{name} " for name in names)
         return [text[0].upper() + text[1:] if text.startswith(openings) else text for text in found]
 
-    def _draw_subject(self, width: int) -> list[Strip]:
+    def _draw_subject(self, width: int) -> list[Line]:
         screen, node = self._review_screen, self._node
         if node is None:
             return [BLANK, *wrap(empty_state(screen), width, 0)]
@@ -151,11 +151,12 @@ class Detail(Canvas):
         if finding is None or self._card is None:
             return draw_group(screen.review, node, width, self.palette)
         tried = []
+        dated = 0 if self._dates_go_last else len(self._card.dated)
         for card, unified in self._layouts(self._card):
             look = Look(self.palette, screen.keymap, unified)
             lines = draw_finding(screen.review, finding, card, width, look)
-            if len(lines) > self._room:
-                lines = [strip for strip in lines if strip is not AIR]
+            if len(lines) + 2 * dated > self._room:
+                lines = [row for row in lines if row is not AIR]
             tried.append((lines, unified))
             if len(lines) <= self._room:
                 break
@@ -174,7 +175,7 @@ class Detail(Canvas):
         views = [True] if self._review_screen.is_narrow else [False, True]
         return [(shown, unified) for unified in views for shown in cards]
 
-    def _draw(self, width: int, height: int) -> list[Strip]:
+    def _draw(self, width: int, height: int) -> list[Line]:
         width -= 2
         foot = self._draw_gauges(width)[: height // 4]
         height -= len(foot)
@@ -192,9 +193,9 @@ class Detail(Canvas):
             dates = draw_notes(self._dates, width, self.palette) if self._dates_go_last else []
             dates = dates[: rest - _MIN_CODE_HEIGHT + 1]
             lines += [*self._draw_code(width, rest - len(dates)), *dates]
-        return [line(" ") + strip for strip in [*padded(lines, height), *foot]]
+        return [line(" ") + row for row in [*padded(lines, height), *foot]]
 
-    def _draw_window(self, width: int, height: int, needed: int) -> list[Strip]:
+    def _draw_window(self, width: int, height: int, needed: int) -> list[Line]:
         if needed <= height:
             return self.pager.window(width, height)
         lines = self.pager.window(width, height - 1)
@@ -204,7 +205,7 @@ class Detail(Canvas):
         rule = line(("┄" * (width - hint.cell_length), self.palette.tone("faint")))
         return [*lines, ends(rule, hint, width)]
 
-    def _draw_code(self, width: int, height: int) -> list[Strip]:
+    def _draw_code(self, width: int, height: int) -> list[Line]:
         palette, keymap = self.palette, self._review_screen.keymap
         about = self._card.code if self._card else None
         listing = self._listings.get(about) if about else None
@@ -224,7 +225,7 @@ class Detail(Canvas):
             thumb(first, rows, total) if len(body) == rows else range(0),
         )
 
-    def _draw_gauges(self, width: int) -> list[Strip]:
+    def _draw_gauges(self, width: int) -> list[Line]:
         finding = self._review_screen.outline.finding
         muted, lines = self.palette.tone("muted"), []
         for label, before, after in self.gauges.get(finding.store, ()) if finding else ():

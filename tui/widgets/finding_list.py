@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from textual import events
 from textual.message import Message
-from textual.strip import Strip
 
 from meditate.core.review.outline import Node, Outline
 from meditate.tui.drawing.ink import frame, line, padded, thumb
+from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.rows import draw_row
 from meditate.tui.widgets.canvas import Canvas
 
@@ -27,7 +27,7 @@ class FindingList(Canvas):
     def page(self) -> int:
         return max(self.size.height - 3, 1)
 
-    def _draw(self, width: int, height: int) -> list[Strip]:
+    def _draw(self, width: int, height: int) -> list[Line]:
         outline, palette = self._outline, self.palette
         rows, position, height = outline.rows, outline.position, max(height - 2, 1)
         node, row, old_height = self._anchor
