@@ -114,14 +114,15 @@ def write_safe(scope: Scope, *, dry_run: bool = False) -> Result:
     """Write every safe finding, and those that writing them brings to light."""
 
     def build(plan: Plan) -> None:
+        safe: list[Finding] = []
         for _ in range(_MAX_ROUNDS):
             scanned = Scan(scope, Judge(), plan.work)
             findings = scanned.findings()
-            before = plan.work.savepoint()
-            plan.refused.clear()
-            plan.add(recommended(scanned, (finding for finding in findings if finding.safe)))
-            if not plan.work.edited(before):
+            tried, safe = safe, [finding for finding in findings if finding.safe]
+            if {finding.id for finding in safe} <= {finding.id for finding in tried}:
                 break
+            plan.refused.clear()
+            plan.add(recommended(scanned, safe))
         plan.finish(findings)
 
     return transact(scope, build, dry_run=dry_run, unattended=True)

@@ -17,6 +17,7 @@ from meditate.core.findings.merge import Merge
 from meditate.core.findings.simple import Flag
 from meditate.core.given import Line, Reading
 from meditate.core.judge.judge import Judge
+from meditate.core.markdown import without_bullet
 from meditate.core.project import Project
 from meditate.core.scan import Scan
 from meditate.core.scope import Scope
@@ -72,7 +73,8 @@ class _Intake:
         passed_over = []
         index = 0
         while index < len(lines):
-            line = lines[index].strip()
+            line = without_bullet(lines[index]).strip()
+            line = line.strip("`") if line.startswith("`{") else line
             index += 1
             number = index
             if line == "{":  # an object that was printed over several lines
@@ -80,7 +82,7 @@ class _Intake:
                 ends = (i for i in range(index, min(index + 200, len(lines))))
                 index = next((i + 1 for i in ends if lines[i].rstrip(", ") == closing), index)
                 line = " ".join(lines[number - 1 : index]).strip()
-            if not line.startswith(("{", "[{")):
+            if not line.startswith(("{", "[{")) and '{"action"' not in line:
                 passed_over += [number] if line else []
                 continue
             try:
@@ -121,6 +123,7 @@ class _Intake:
             return _flag(line)
         if line.action == "repair":
             if finding := self._repairs.get(line.text("id")):
+                line.store = self._reading.stores[finding.store]
                 return finding.as_given(line)
             raise Refused("It is stale: a scan no longer finds this repair.")
         raise Refused(f"The {line.store.name} store has no action “{line.action}”.")

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 Kind = Literal["heading", "item", "paragraph", "table", "row", "code", "html", "quote", "rule"]
 
-BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
-_ANY_ITEM = re.compile(r"\n[ \t]*+(?:[-*+]|\d{1,9}[.)])(?:[ \t\n]|$)")
+BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
+_PASTED_BULLET = re.compile(r"(?m)^([ \t]*+[-*+])\xa0")  # a no-break space, as editors leave it
+_ANY_ITEM = re.compile(r"\n[ \t]*+(?:[-*+]|\d{1,9}[.)])(?:[ \t\n\xa0]|$)")
 _MAY_HIDE_A_HEADING = re.compile(r"\n {0,3}(?:```|~~~|<)|^\n---")
 _BEFORE_A_HEADING = re.compile(r"(?=\n#{1,6} )")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -77,7 +78,8 @@ def frontmatter_end(lines: Sequence[str]) -> int:
 def read_blocks(file: TextFile) -> list[Block]:
     """The top-level blocks after the frontmatter."""
     skipped = frontmatter_end(file.lines)
-    tokens = _parser().parse("\n" * skipped + "\n".join(file.lines[skipped:]) + "\n")
+    text = "\n" * skipped + "\n".join(file.lines[skipped:]) + "\n"
+    tokens = _parser().parse(_PASTED_BULLET.sub(r"\1 ", text) if "\xa0" in text else text)
     top = Block("quote", 0, len(file.lines))
     open_blocks = [top]
     for token in tokens:
@@ -103,22 +105,34 @@ def read_blocks(file: TextFile) -> list[Block]:
     return top.children
 
 
+def is_open_fence(file: TextFile, block: Block) -> bool:
+    first, last = file.lines[block.start].strip(), file.lines[block.end - 1].strip()
+    opens = block.kind == "code" and first.startswith(("```", "~~~"))
+    return opens and (block.end - block.start == 1 or not last.startswith(first[:3]))
+
+
 def may_hold_a_list(text: str) -> bool:
     return bool(_ANY_ITEM.search("\n" + text.replace("\r", "\n")))
 
 
 def read_list_blocks(file: TextFile) -> list[Block]:
-    """Like read_blocks, but headed sections without a list may be left out, which is quicker."""
+    """Like read_blocks, but it may give only the sections with a list, and their headings."""
     text = f"\n{file.text}"
     if _MAY_HIDE_A_HEADING.search(text):
         return read_blocks(file)
     # With no fence, comment or frontmatter about, such a heading ends whatever stands before it.
     kept: list[int] = []
+    skipped_above: list[tuple[int, int]] = []
     start = 0
     for part in _BEFORE_A_HEADING.split(text):
+        level = len(part[1:8]) - len(part[1:8].lstrip("#"))
+        skipped_above = [heading for heading in skipped_above if heading[0] < level]
         count = part.count("\n")
         if _ANY_ITEM.search(part):
-            kept += range(start, start + count)
+            kept += [*(line for _, line in skipped_above), *range(start, start + count)]
+            skipped_above = []
+        elif part[1 : level + 2].endswith("# "):
+            skipped_above.append((level, start))
         start += count
     try:
         blocks = read_blocks(TextFile(file.path, [file.lines[index] for index in kept]))

@@ -79,8 +79,14 @@ class Scan:
                     for_assistant.append(finding)
                 else:
                     yield finding
+        if self.scope.section and not self._seen and not self._has_section():
+            yield Notice(f"No entry stands under a heading that holds “{self.scope.section}”.")
         if self.judge.assistant:
             yield from assisted(for_assistant, self.judge.assistant, self.view, self.unjudged)
+
+    def _has_section(self) -> bool:
+        entries = (entry for store in self.stores.values() for entry in store.entries())
+        return any(self.scope.asks_for_section(entry.key.heading) for entry in entries)
 
     def _read_dismissals(self) -> Iterator[Event]:
         try:
@@ -95,6 +101,7 @@ class Scan:
 
     def _events(self) -> Iterator[Event]:
         matchers = []
+        paired: set[tuple[str, int]] = set()
         for store in self.stores.values():
             try:
                 yield from self._read(store)
@@ -103,6 +110,9 @@ class Scan:
                 continue
             pairs, alone = open_pairs(self.files, store.entries())
             self._set_apart |= {pair_id(a.key, b.key) for a, b in pairs}
+            # Two stores can read one file, and only one of them may know a note's partner.
+            paired |= {(entry.key.path, entry.line) for pair in pairs for entry in pair}
+            alone = [entry for entry in alone if (entry.key.path, entry.line) not in paired]
             yield from escalated_findings(pairs, alone)
             yield from store.check()
             yield from map(Notice, store.notices())

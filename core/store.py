@@ -7,7 +7,8 @@ follow the edits made there.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
@@ -81,8 +82,18 @@ class BaseStore(ABC, Generic[Parsed]):
         """Every file that may hold entries, whatever the scope asks for."""
 
     def in_scope(self, path: str) -> bool:
-        """Whether findings about this file are wanted. Override it to honour `--changed`."""
-        return self.scope.asks_for(path)
+        """Whether findings about this file are wanted."""
+        return self.scope.asks_for(path) and self.is_new(path)
+
+    def is_new(self, path: str) -> bool:
+        """False only with `--changed`, for a file that nobody has touched since our last write."""
+        return not self.scope.changed or self._is_changed(path)
+
+    @cached_property
+    def _is_changed(self) -> Callable[[str], bool]:
+        from meditate.core.write.history import changed_since_last_write
+
+        return changed_since_last_write(Project(self.files.root))
 
     def borrows(self, path: str) -> bool:
         """Whether a file of `paths` is another store's first, if that store holds it too."""
@@ -102,7 +113,10 @@ class BaseStore(ABC, Generic[Parsed]):
         for parsed_version, document in known:
             if parsed_version is version:
                 return document
-        document = self.parse(path)
+        try:
+            document = self.parse(path)
+        except MemoryError:
+            raise Unreadable(path, "has too many blocks for the memory that there is") from None
         # Checking a write compares each file with its previous version.
         self._documents[path] = [*known[-1:], (version, document)]
         return document
@@ -133,6 +147,10 @@ class BaseStore(ABC, Generic[Parsed]):
     def claim(self, markdown: str) -> str:
         """The `Entry.text` of an entry's markdown, or of text that a person or an agent typed."""
         return without_note(without_bullet(markdown.strip()))[0]
+
+    def unclaimed(self, markdown: str) -> Sequence[str]:
+        """What `claim` would drop from a given text, or take as text although it is not."""
+        return ()
 
     def describe(self, key: EntryKey) -> str:
         """An entry's place as people name it."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import textwrap
 import unicodedata
 from functools import lru_cache
 
@@ -24,7 +25,10 @@ _DETAIL = re.compile(
     r"`(?P<code>[^`]+)`"
     r"|(?P<token>[\w$@~][\w/\\.:@-]*\w(?:\(\))?|\w)"
 )
+_FENCED = re.compile(r"(?:```|~~~)[^\n]{0,80}\n(.*?)(?:```|~~~|\Z)", re.DOTALL)
+_QUOTED = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"")
 _IDENTIFIER = re.compile(r"\d|_|[a-z][A-Z]|[A-Z]{2}|\w\.\w\w|\w::\w|\w[/\\]\w+[/\\.]|\(\)")
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 FILLER = frozenset(
     "a an the of to in on at by for from with and or is are was were be been it its this that "
     "as so then than when if which will has have had do does did into also just".split()
@@ -46,6 +50,13 @@ def normalise(text: str) -> str:
     text = unicodedata.normalize("NFC", unwrap(text))
     final_stop = text.endswith((".", "。")) and not text.endswith(("..", " ."))
     return text[:-1] if final_stop else text
+
+
+def literal_spacing(markdown: str) -> list[str]:
+    """The parts of a text in which spacing matters, and which `normalise` would blur."""
+    fenced = [textwrap.dedent(fence[1]).split("\n") for fence in _FENCED.finditer(markdown)]
+    quoted = [span for span in _QUOTED.findall(markdown) if "  " in span or "\t" in span]
+    return [*(line.rstrip() for lines in fenced for line in lines), *quoted]
 
 
 def words(text: str) -> list[str]:
@@ -79,9 +90,11 @@ def overlap(a: str, b: str) -> float:
 def sentences(text: str) -> list[str]:
     text = unwrap(text)
     found: list[str] = []
-    start = 0
+    start = counted_to = backticks = 0
     for end in _SENTENCE_END.finditer(text):
-        if text.count("`", start, end.start()) % 2 == 0:
+        backticks += text.count("`", counted_to, end.start())
+        counted_to = end.start()
+        if backticks % 2 == 0:
             found.append(text[start : end.end()].strip())
             start = end.end()
     return [*found, text[start:]] if start < len(text) else found
@@ -95,7 +108,11 @@ def details(text: str) -> list[str]:
             token = match["token"]
             if token is None:
                 found[match["code"]] = None
-            elif _IDENTIFIER.search(token) or _is_name(token, sentence, match.start()):
+            elif (
+                _IDENTIFIER.search(token)
+                or token.lower() in NUMBER_WORDS[3:]  # “one” and “two” are mostly not figures
+                or _is_name(token, sentence, match.start())
+            ):
                 found[token] = None
     return list(found)
 

@@ -5,11 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from meditate.core.text import FILLER, content_words, details, sentences, stem, unwrap, words
+from meditate.core.text import (
+    FILLER,
+    NUMBER_WORDS,
+    content_words,
+    details,
+    sentences,
+    stem,
+    unwrap,
+    words,
+)
 
 _PLACEHOLDER = re.compile(
     r"^\W*$|^\W*(?:todo|tbd|n/?a|null|none|same|unchanged|merged(?: text)?|placeholder)\W*$"
-    r"|^<[^<>]*>$|(?:\.\.\.|…)$|[\[(<](?:\.\.\.|…)\]"
+    r"|^<[^<>]*>$|^\[[^\[\]]*\]$|^\{[^{}]*\}$|^\W*(?:same as|see) \w+\W*$"
+    r"|(?:\.\.\.|…)$|(?<!\w)[\[(<](?:\.\.\.|…)[\])>]"
     r"|\b(?:rest|remainder)(?: of (?:the )?\w+)?(?: (?:is|remains?|stays?))?"
     r" (?:unchanged|the same|as before|omitted)\b"
     r"|\b(?:existing|previous|original|remaining) (?:content|text|entry|entries)"
@@ -17,8 +27,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _DECIMAL = re.compile(r"[-+]?\d+(?:\.\d+)?")
-_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_DIGITS = {word: str(number) for number, word in enumerate(_SPELLED)}
+_DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 
 
 def is_placeholder(text: str, sources: Iterable[str] = ()) -> bool:
@@ -54,7 +63,7 @@ def missing_details(text: str, others: Iterable[str]) -> list[str]:
     figures = [word for word in known if "." in word]
 
     def is_known(word: str) -> bool:
-        forms = (word, stem(word), word.replace(",", ""), f"-{word}")
+        forms = (word, stem(word), word.replace(",", ""), f"-{word}", _DIGITS.get(word))
         return not known.isdisjoint(forms) or any(is_rounded(word, exact) for exact in figures)
 
     return [detail for detail in details(text) if not all(map(is_known, words(detail)))]

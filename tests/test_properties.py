@@ -11,7 +11,7 @@ from meditate.core import api
 from meditate.core.errors import Refused
 from meditate.core.findings.card import Tweaks
 from meditate.core.findings.gardening import tending
-from meditate.core.operations import Repair
+from meditate.core.operations import Move, Repair
 from meditate.core.project import Project
 from meditate.core.write.history import undo
 from tests.generated import varied_project
@@ -67,6 +67,9 @@ def test_any_order_gives_one_result_the_rest_survives_and_undo_restores(project,
     named |= {e.key for finding in session.findings if finding.id in ids for e in finding.entries}
     operations = [operation for decision in result.written for operation in decision.operations]
     rebuilt = {op.path for op in operations if isinstance(op, Repair) and op.store != "shadow"}
+    rebuilt |= {
+        op.target.path for op in operations if isinstance(op, Move) and op.entry.store == "lessons"
+    }
     decided = [entry for entry in entries_of(session) if entry.key in named]
     after = {(entry.key.store, entry.markdown) for entry in entries_of(project.scan())}
     for entry in entries_of(session):
@@ -75,7 +78,7 @@ def test_any_order_gives_one_result_the_rest_survives_and_undo_restores(project,
             for other in decided
         )
         # A lesson's rule may extend one that is there, and a partner's note may be taken off.
-        may_change = entry.key.path in rebuilt or entry.noted or "SKILL" in entry.key.path
+        may_change = entry.key.path in rebuilt or entry.noted
         assert overlaps or may_change or (entry.key.store, entry.markdown) in after
 
     undo(Project(project.root))

@@ -15,7 +15,7 @@ from meditate.core.findings.base import (
     whereabouts,
 )
 from meditate.core.findings.card import Card, Choice, ChoiceId, Field, Note, Pane, Tweaks
-from meditate.core.findings.merge import change_notes
+from meditate.core.findings.merge import change_notes, refuse_unclaimed
 from meditate.core.ledger import View
 from meditate.core.operations import Move, Operation, Remove, Rewrite, Target
 
@@ -63,6 +63,8 @@ class Tending(Finding):
         )
 
     def vet(self, view: View) -> None:
+        if self.text is not None:
+            refuse_unclaimed(view, self.text, self.entries)
         if self.target and (move := view.store(self.store).moving(self.entries[0], self.target)):
             move.vet(view)
 

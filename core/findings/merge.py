@@ -12,7 +12,7 @@ from meditate.core.findings.base import Finding, JsonLine, entry_pane, whereabou
 from meditate.core.findings.card import Card, Choice, Field, Member, Note, Pane, Tweaks
 from meditate.core.ledger import View
 from meditate.core.operations import Carry, Operation, Remove, Rewrite
-from meditate.core.text import counted, normalise
+from meditate.core.text import counted, normalise, shorten
 from meditate.core.wording import is_placeholder, missing_details, missing_phrases
 
 if TYPE_CHECKING:
@@ -163,8 +163,17 @@ class Merge(Finding):
         text = view.store(self.store).claim(self.proposal)
         if is_placeholder(text, [entry.text for entry in self.entries]):
             raise Refused("The merged text is empty or a placeholder.")
+        refuse_unclaimed(view, self.proposal, self.entries)
         if invented := missing_details(text, _sources(self.entries)):
             raise Refused(f"The merged text has {_listed(invented)}, found in none of its entries.")
+
+
+def refuse_unclaimed(view: View, markdown: str, sources: Sequence[Entry]) -> None:
+    for part in view.store(sources[0].key.store).unclaimed(markdown):
+        if not any(part.strip() in source.markdown for source in sources):
+            raise Refused(
+                f"The new text must be one claim, and “{shorten(part)}” is not part of it."
+            )
 
 
 def change_notes(inputs: Sequence[Entry], result: Entry) -> list[Note]:

@@ -13,6 +13,8 @@ from meditate.core.wording import is_rounded
 Tokens = Sequence[str]
 
 _TOKEN = re.compile(rf"{WORD.pattern}|(?<= )[-+*/%&|^~=]+(?= )|[;:.](?= )")
+_DECORATION = re.compile(r"\*\*(\w[^*]*)\*\*|`|,(?= )")
+_VERSION = r"(?:\b[A-Z]\w* |[vV]ersion |\bv|==)"
 _BREAKS = frozenset(";:.")
 _DATE = re.compile(
     r"\b\d{4}[-/.]\d\d?[-/.]\d\d?|\b\d\d?[/.]\d\d?[/.]\d{4}\b|\b\d\d?:\d\d:\d\d|\b20\d{6}\b"
@@ -91,14 +93,20 @@ def by_rules(a: str, b: str) -> Verdict | None:
     first, second = tokens(a), tokens(b)
     if not first or not second:
         return DISTINCT
-    if [t for t in first if t not in _BREAKS] == [t for t in second if t not in _BREAKS]:
+    bare_a, bare_b = _bare(a), _bare(b)
+    if bare_a == bare_b and first == second:
         return Verdict(Relation.SAME, 0.97, "The same words, but for punctuation or emphasis.")
     if skeleton(first) == skeleton(second):
         return _nearly_equal(a, b, first, second)
     contained = Verdict(Relation.A_CONTAINS_B, 0.9, "One holds the other word for word.")
-    if _contains(first, second):
+    if bare_b in bare_a and _contains(first, second):
         return contained
-    return contained.flipped() if _contains(second, first) else None
+    return contained.flipped() if bare_a in bare_b and _contains(second, first) else None
+
+
+def _bare(text: str) -> str:
+    """Without emphasis, backticks and commas, but with every sign that code may depend on."""
+    return _DECORATION.sub(r"\1", normalise(text)).casefold()
 
 
 def _nearly_equal(a: str, b: str, first: Tokens, second: Tokens) -> Verdict | None:
@@ -109,9 +117,10 @@ def _nearly_equal(a: str, b: str, first: Tokens, second: Tokens) -> Verdict | No
     if not changed and not flips:
         return None
     rounded = Verdict(Relation.A_CONTAINS_B, 0.9, "One figure is the other, rounded.")
-    if not flips and all(is_rounded(y, x) for x, y in changed):
+    versions = any(re.search(rf"{_VERSION}{re.escape(x)}(?![\w%])", a) for x, _ in changed[:9])
+    if not flips and not versions and all(is_rounded(y, x) for x, y in changed):
         return rounded
-    if not flips and all(is_rounded(x, y) for x, y in changed):
+    if not flips and not versions and all(is_rounded(x, y) for x, y in changed):
         return rounded.flipped()
     if len(changed) + flips > 1:
         return DISTINCT

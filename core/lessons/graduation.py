@@ -63,7 +63,8 @@ class Graduation(Finding):
             code=store.code_for(self.lessons[0]),
         )
         notes = [Note(f"{name.capitalize()}: {detail}.") for name, detail in self.criteria]
-        notes += [Note(why, "warning") for lesson in lessons if (why := store.blocker(lesson))]
+        if blockers := [Note(why, "warning") for x in lessons if (why := store.blocker(x))]:
+            return replace(card, notes=[*notes, *blockers], targets=())
         target = tweaks.target or self.target
         if not lessons:
             return replace(card, notes=[Note("Every lesson is left out.", "warning")])

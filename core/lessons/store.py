@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -38,7 +37,6 @@ from meditate.core.textfile import TextFile, split_lines
 from meditate.core.wording import fold
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
 
     from meditate.core.edits import Edits
     from meditate.core.findings.card import CodeRef
@@ -76,13 +74,7 @@ class LessonStore(Library):
             wanted = self.scope.asks_for(path)
         if not is_lesson_path(path):
             return wanted and path == INDEX
-        return wanted and (not self.scope.changed or self._is_changed(path))
-
-    @cached_property
-    def _is_changed(self) -> Callable[[str], bool]:
-        from meditate.core.write.history import changed_since_last_write
-
-        return changed_since_last_write(self.files)
+        return wanted and self.is_new(path)
 
     def borrows(self, path: str) -> bool:
         return path in ROOT_FILES

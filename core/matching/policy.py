@@ -11,6 +11,7 @@ from meditate.core.findings.conflict import conflict
 from meditate.core.findings.merge import Merge
 from meditate.core.judge.protocols import Relation, Verdict
 from meditate.core.operations import Carry
+from meditate.core.text import literal_spacing
 
 
 class Match(NamedTuple):
@@ -71,11 +72,12 @@ class Policy:
         keeper = next((entry for entry in copies if entry.protected), copies[0])
         others = [entry for entry in copies if entry is not keeper]
         disputed = len({entry.refuted for entry in copies}) > 1
+        respaced = len({tuple(literal_spacing(entry.markdown)) for entry in copies}) > 1
         yield Merge(
             id=finding_id("duplicate", keeper),
             kind="duplicate",
             reason=f"The same text stands {len(copies)} times in one place.",
-            safe=not disputed and not any(entry.protected for entry in others),
+            safe=not (disputed or respaced or any(entry.protected for entry in others)),
             entries=(keeper, *others),
             carry=Carry.NOTHING,
             **located(keeper),

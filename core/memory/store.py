@@ -18,7 +18,6 @@ from meditate.core.judge.judge import Judge
 from meditate.core.markdown import without_bullet
 from meditate.core.matching.policy import Policy
 from meditate.core.memory import budget, copies, discovery, edit, health, log, structure, topics
-from meditate.core.memory.changes import unchanged_since_the_last_write
 from meditate.core.memory.document import STORE, MemoryDocument, read_document
 from meditate.core.memory.drift import POINTER_DEDUPE, Drift
 from meditate.core.memory.entry import memory_entry, split_claim
@@ -69,11 +68,7 @@ class MemoryStore(BaseStore[MemoryDocument]):
     def in_scope(self, path: str) -> bool:
         names = (path, *self.inventory.aliases.get(path, ()))
         asked = any(map(self.scope.asks_for, names))
-        return asked and not (self.scope.changed and path in self._unchanged)
-
-    @cached_property
-    def _unchanged(self) -> set[str]:
-        return unchanged_since_the_last_write(self.files, self.paths())
+        return asked and self.is_new(path)
 
     # Reading
 

@@ -64,8 +64,10 @@ def take_apart(lines: Sequence[str]) -> Parts:
             in_text = not inline
             continue
         elif line:
-            parts.extra.append(line)
+            parts.extra.append(raw.rstrip())
         in_text = False
+    if parts.extra:
+        parts.extra = textwrap.dedent("\n".join(parts.extra)).split("\n")
     parts.text, parts.noted = without_note(" ".join(text))
     return parts
 
@@ -118,7 +120,7 @@ def rewritten(entry: Discovery, tidying: bool = False) -> list[str]:
         *(indent + dream_link(dream) for dream in dreams),
         *(_also_involves(entry, indent) if refs_changed else ()),
         *(line for at, line in tail.items() if at > last),
-        *(indent + line for line in entry.extra if line not in old.extra),
+        *(indent + line for line in entry.extra[len(old.extra) :]),
     ]
 
 
@@ -129,7 +131,7 @@ def fresh(entry: Discovery, bullet: str = "-") -> list[str]:
         *([f"  {entry.metadata}"] if entry.metadata else ()),
         *(f"  {dream_link(dream)}" for dream in entry.dreams),
         *_also_involves(entry, "  "),
-        *(f"  {without_bullet(line).lstrip('# ')}" for line in entry.extra),
+        *(f"  {line}" for line in entry.extra),
     ]
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from meditate.core.errors import Unreadable
 from meditate.core.findings.base import Finding, finding_id
@@ -22,8 +22,16 @@ from meditate.core.workspace import Workspace
 
 REPAIR = "index"
 
-_TOTALS = re.compile(r"(?i)\b(Discoveries|Cross-cutting)(:\s*)(\d{1,18})")
+_TOTALS = re.compile(r"(?i)((?:^>|\|)\s*(Discoveries|Cross-cutting):\s*)\d{1,18}(?=\s*(?:\||$))")
 _SHOWN = 40
+_UNDER_A_HEADER = re.compile(r"\s*\|[\s:|]*-[\s:|-]*")
+
+
+class _Row(NamedTuple):
+    at: int
+    column: int
+    file: str
+    listed: int
 
 
 class Counts:
@@ -34,19 +42,24 @@ class Counts:
         self._by_file = store.discovery_counts()
         self._index = TextFile.open(store.files, layout.INDEX)
         self._rows = list(self._read_rows())
-        listed = {file: count for _, file, count in self._rows}
+        listed = {row.file: row.listed for row in self._rows}
         self.total = sum(
             listed.get(file, 0) if count is None else count for file, count in self._by_file.items()
         )
 
-    def _read_rows(self) -> Iterator[tuple[int, str, int]]:
-        for at, line in enumerate(self._index.lines):
-            if line.lstrip().startswith("|"):
-                # A symbol such as `operator|` can add cells, so only the two ends are read.
-                file = line.split("|", 2)[1].strip(" \t`").replace("\\", "/")
-                count = line.rstrip(" \t|").rpartition("|")[2].strip()
-                if count.isdecimal() and len(count) < 18:
-                    yield at, file, int(count)
+    def _read_rows(self) -> Iterator[_Row]:
+        after_count: int | None = 0
+        lines = self._index.lines
+        for at, line in enumerate(lines):
+            row = [cell.strip() for cell in cells(line)] if line.lstrip().startswith("|") else []
+            if row and _UNDER_A_HEADER.fullmatch(lines[at + 1] if at + 1 < len(lines) else ""):
+                names = [name.strip("*").lower() for name in reversed(row)]
+                after_count = names.index("discoveries") if "discoveries" in names else None
+            elif after_count is not None and len(row) > after_count + 1:
+                # Counted from the end, since a symbol such as `operator|` adds a cell before it.
+                column = len(row) - 1 - after_count
+                if row[column].isdecimal() and len(row[column]) < 18:
+                    yield _Row(at, column, row[0].strip("`").replace("\\", "/"), int(row[column]))
 
     def index_splices(self, files: Collection[str] | None = None) -> list[Splice]:
         """What is wrong in the totals, and in the rows of these files or of all."""
@@ -55,13 +68,13 @@ class Counts:
         totals = {"discoveries": self.total, "cross-cutting": crosses}
         splices = []
         for at, line in enumerate(lines[: self._rows[0][0]] if self._rows else lines):
-            right = _TOTALS.sub(lambda m: f"{m[1]}{m[2]}{totals[m[1].lower()]}", line)
+            right = _TOTALS.sub(lambda m: f"{m[1]}{totals[m[2].lower()]}", line)
             if right != line:
                 splices.append(Splice(at, at + 1, [right]))
-        for at, file, listed in self._rows:
+        for at, column, file, listed in self._rows:
             count = self._by_file.get(file)
             if count is not None and count != listed and (files is None or file in files):
-                right = with_cell(lines[at], len(cells(lines[at])) - 1, str(count))
+                right = with_cell(lines[at], column, str(count))
                 splices.append(Splice(at, at + 1, [right]))
         return splices
 

@@ -85,7 +85,7 @@ class CrossFile:
             elif line.startswith("# ") and not self.title:
                 self.title = line[2:].strip()
             elif line.strip():
-                extra.append(line.strip())
+                extra.append(line.rstrip())
             if state == "discovery" and split_metadata(line)[1]:
                 state = ""
         while claim and not lines[claim[-1]].strip():
@@ -111,7 +111,7 @@ class CrossFile:
     def rewritten(self, entry: Discovery, tidying: bool = False) -> TextFile:
         """The file with its entry's parts changed."""
         old = self.entries[0]
-        extra = [line for line in entry.extra if line not in old.extra]
+        extra = entry.extra[len(old.extra) :]
         lines = [*claim_lines(entry, tidying), *([""] if extra else []), *extra]
         splices = [Splice(old.line - 1, old.end, lines)]
         if refs := [f"- {ref}" for ref in entry.refs if ref not in old.refs]:

@@ -9,7 +9,7 @@ from typing import cast
 from meditate.core.entry import Entry
 from meditate.core.resolve import Outcome
 from meditate.core.shadow import layout
-from meditate.core.shadow.metadata import Metadata, merge_metadata
+from meditate.core.shadow.metadata import Metadata, merge_metadata, names_a_source
 
 DREAM_LINK = re.compile(r"Dream reports?:\s*`?(?:\.shadow/)?_dreams/([^`/\s]+)/?`?", re.IGNORECASE)
 
@@ -23,13 +23,15 @@ class Discovery(Entry):
     """As written, backticks included: `Also involves`, or a cross entry's Refs."""
     dreams: tuple[str, ...] = ()
     extra: tuple[str, ...] = ()
-    """Lines that are none of the above. They follow the entry wherever it goes."""
+    """Lines that are none of the above. They follow the entry; a merge adds to their end."""
     tidy: bool = True
     """Whether upstream's parsers read its metadata line."""
 
     @property
     def protected(self) -> bool:
-        return self.metadata is not None and self.metadata.source == "user"
+        if self.metadata is None:
+            return names_a_source(self.markdown, "user")
+        return self.metadata.source.startswith("user")
 
     @property
     def refuted(self) -> bool:
@@ -75,7 +77,7 @@ def merged(outcome: Outcome) -> Discovery:
     home = outcome.move.target if outcome.move else entry.key[1:3]
     known = [member.metadata for member in members if member.metadata]
     metadata = merge_metadata(known) if known else None
-    extra = [line for member in members for line in member.extra]
+    extra = [line for block in dict.fromkeys(m.extra for m in members) for line in block]
     if outcome.status:
         metadata = replace(metadata or Metadata(source="exploration"), status=outcome.status)
     if entry.is_preference and metadata and outcome.absorbed:
@@ -100,7 +102,7 @@ def merged(outcome: Outcome) -> Discovery:
         metadata=metadata,
         refs=tuple(refs.values()),
         dreams=tuple(dict.fromkeys(dream for member in members for dream in member.dreams)),
-        extra=(*entry.extra, *(line for line in dict.fromkeys(extra) if line not in entry.extra)),
+        extra=tuple(extra),
     )
 
 

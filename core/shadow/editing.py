@@ -129,8 +129,8 @@ def _entry_now(
     store: ShadowReader, repair: Repair, outcomes: dict[EntryKey, Outcome]
 ) -> EntryKey | None:
     """What the entry of a repair is called after this write's edits; None if it is gone."""
-    heading, text, occurrence, dream = repair.options
-    key = EntryKey(store.name, repair.path, heading, "", text, occurrence=int(occurrence))
+    heading, parent, text, occurrence, dream = repair.options
+    key = EntryKey(store.name, repair.path, heading, parent, text, occurrence=int(occurrence))
     outcome = outcomes.get(key)
     if outcome:
         outcome = outcomes[outcome.survivor] if outcome.survivor else outcome

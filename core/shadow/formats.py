@@ -14,12 +14,14 @@ from meditate.core.shadow import layout
 from meditate.core.shadow.bullets import rewritten
 from meditate.core.shadow.crossfile import CATEGORIES, CrossFile, claim_lines
 from meditate.core.shadow.discovery import Discovery
-from meditate.core.shadow.metadata import Metadata
+from meditate.core.shadow.metadata import Metadata, names_a_source
 from meditate.core.shadow.shadowfile import Section, ShadowFile
 
 HEADING, METADATA, DREAM_LINK = "heading", "metadata", "unlink-dream"
 
 _SYMBOL = re.compile(r"[\w$.:<>~#*&\[\]-]+(?:\(.*\))?")
+_ORDINARY_TITLE = re.compile(r"[A-Z](?:[a-z]+|[A-Z]+)")
+_MOST_DREAM_LINKS = 20  # at a time: each finding holds the whole entry
 
 
 def check_format(document: ShadowFile | CrossFile) -> Iterator[Finding]:
@@ -36,6 +38,8 @@ def check_format(document: ShadowFile | CrossFile) -> Iterator[Finding]:
             line.lower().startswith("also involves:") and "::" not in line for line in entry.extra
         ):
             faults.append("an “Also involves” line with no `file::symbol`")
+        if entry.metadata is None and names_a_source(entry.markdown):
+            faults.append("metadata that cannot be read")
         if faults:
             yield _flag(document.path, f"This entry has {' and '.join(faults)}.", entry)
         elif entry.metadata is None:
@@ -49,10 +53,9 @@ def check_format(document: ShadowFile | CrossFile) -> Iterator[Finding]:
 
 
 def check_dream_links(entry: Discovery, exists: Callable[[str], bool]) -> Iterator[Finding]:
-    for dream in entry.dreams:
-        if not exists(dream):
-            reason = f"It links to the dream {dream}, which is not in _dreams/."
-            yield _entry_fix(entry, "dream-link", reason, DREAM_LINK, dream)
+    for dream in [dream for dream in entry.dreams if not exists(dream)][:_MOST_DREAM_LINKS]:
+        reason = f"It links to the dream {dream}, which is not in _dreams/."
+        yield _entry_fix(entry, "dream-link", reason, DREAM_LINK, dream)
 
 
 def retouched(entry: Discovery, repair: str, dream: str) -> Discovery:
@@ -85,6 +88,7 @@ def _heading_fix(shadow: ShadowFile, section: Section) -> Fix:
         title="Heading without backticks",
         reason="Upstream's tools ignore the entries under a symbol heading without backticks.",
         safe=bool(_SYMBOL.fullmatch(layout.symbol_of(section.heading)))
+        and not _ORDINARY_TITLE.fullmatch(section.heading)
         and not layout.is_removed(section.heading),
         before=shadow.text_of(section.title),
         after=quoted_heading(shadow, section),
@@ -95,7 +99,7 @@ def _heading_fix(shadow: ShadowFile, section: Section) -> Fix:
 def _entry_fix(entry: Discovery, kind: str, reason: str, repair: str, dream: str = "") -> Fix:
     key = entry.key
     write = claim_lines if entry.is_cross else rewritten
-    options = (key.heading, key.text, str(key.occurrence), dream)
+    options = (key.heading, key.parent, key.text, str(key.occurrence), dream)
     return Fix(
         id=finding_id(kind, str(key.occurrence), dream, entry),
         kind=kind,

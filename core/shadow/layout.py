@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from urllib.parse import quote
 
 FOLDER = ".shadow"
 INDEX = f"{FOLDER}/_index.md"
@@ -19,7 +20,7 @@ CROSS_FILES = 3
 """A claim that involves this many files lives in `_cross/`."""
 
 _SYMBOL_KIND = re.compile(r"^(?:class|interface|enum|trait|struct|protocol|module)\s+")
-_REMOVED = re.compile(r"[\s~—–-]*[\[(*_]*\bREMOVED\b.*$")
+_REMOVED = re.compile(r"[\s~—–-]{0,8}[\[(*_]{0,4}\bREMOVED\b.*$")
 _SLUG = re.compile(r"\w[\w.-]{0,99}")
 _WITHOUT_ENTRIES = tuple(f"{path}/" for path in WITHOUT_ENTRIES)
 
@@ -58,7 +59,11 @@ def cross_path(slug: str) -> str | None:
 
 
 def link_target(shadow: str, slug: str) -> str:
-    return f"{'../' * (shadow.count('/') - 1)}_cross/{slug}.md"
+    return f"{'../' * (shadow.count('/') - 1)}_cross/{_escaped(slug)}.md"
+
+
+def _escaped(slug: str) -> str:
+    return re.sub(r"[\s()<>#%\\]", lambda sign: quote(sign[0]), slug)
 
 
 def is_removed(heading_or_ref: str) -> bool:

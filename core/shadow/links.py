@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from urllib.parse import unquote
 
 from meditate.core.errors import Unreadable
 from meditate.core.findings.base import Finding, finding_id
 from meditate.core.findings.simple import Fix, Flag
+from meditate.core.markdown import without_bullet
 from meditate.core.operations import Repair
 from meditate.core.shadow import layout
 from meditate.core.shadow.crossfile import CrossFile
 from meditate.core.shadow.reader import ShadowReader
 from meditate.core.shadow.sections import new_shadow, with_items, without_items
-from meditate.core.shadow.shadowfile import Link, ShadowFile
+from meditate.core.shadow.shadowfile import Link
 from meditate.core.textfile import Splice
 from meditate.core.workspace import Workspace
 
 REPAIR = "cross-link"
+
+_INVOLVES = re.compile(r"\(involves(?:[\s,]*`[^`]+`(?: \[REMOVED\])?)*\)")
 
 
 def _linking(refs: Iterable[str]) -> dict[str, str | None]:
@@ -31,7 +37,8 @@ def _involves(cross: CrossFile) -> str:
 
 
 def _back_link(path: str, cross: CrossFile) -> list[str]:
-    return [f"- [{cross.slug}]({layout.link_target(path, cross.slug)})", f"  {_involves(cross)}"]
+    label = re.sub(r"[\[\]]", "", cross.slug)
+    return [f"- [{label}]({layout.link_target(path, cross.slug)})", f"  {_involves(cross)}"]
 
 
 def _cross_of(link: Link) -> str:
@@ -66,21 +73,31 @@ def check_links(store: ShadowReader) -> Iterator[Finding]:
     for shadow in store.shadows():
         for link in shadow.links:
             before = shadow.text_of(link.item)
-            target = layout.link_target(shadow.path, link.slug)
+            after = _mended(store, shadow.path, [link], before, refresh=False)
             line = link.item.start + 1
             if not store.files.is_file(_cross_of(link)):
                 reason = f"It links to _cross/{link.slug}.md, which does not exist."
-                yield _fix(shadow.path, link.slug, line, reason, before, "", _is_bare(before))
-            elif link.target.removeprefix("./") != target:
+                yield _fix(shadow.path, link.slug, line, reason, before, after, safe=not after)
+            elif after != before:
                 reason = f"The link to {link.slug} does not lead there from this folder."
-                after = before.replace(link.target, target)
                 yield _fix(shadow.path, link.slug, line, reason, before, after, safe=True)
 
 
-def _is_bare(item: str) -> bool:
-    """Whether a back-link says nothing beyond what its cross entry said."""
-    rest = item.partition(".md)")[2].strip()
-    return not rest or (rest.startswith("(involves") and rest.endswith(")"))
+def _mended(store: ShadowReader, path: str, links: Sequence[Link], item: str, refresh: bool) -> str:
+    """A bullet with these links in it put right; empty if nothing else is left of it."""
+    for link in links:
+        rest = without_bullet(item.replace(link.markdown, "", 1)).strip()
+        bare = not rest or _INVOLVES.fullmatch(rest)
+        if not store.files.is_file(_cross_of(link)):
+            label = link.markdown[1 : link.markdown.index("]")]
+            item = "" if bare else item.replace(link.markdown, label)
+            continue
+        if bare and rest and refresh:
+            item = item.replace(rest, _involves(store.cross(_cross_of(link))))
+        right = layout.link_target(path, link.slug)
+        if unquote(link.target).removeprefix("./") != unquote(right):
+            item = item.replace(link.markdown, link.markdown.replace(link.target, right))
+    return item
 
 
 def _fix(path: str, slug: str, line: int, reason: str, before: str, after: str, safe: bool) -> Fix:
@@ -123,14 +140,15 @@ def mend_links(
     """Make one shadow's links to these cross entries right, whatever is wrong with them."""
     shadow = store.shadow(path)
     links = [link for link in shadow.links if link.slug in slugs]
-    dangling = {link.item.start for link in links if not work.is_file(_cross_of(link))}
-    splices = [
-        _corrected(shadow, link, store.cross(_cross_of(link)) if refresh else None)
-        for link in links
-        if link.item.start not in dangling
-    ]
+    splices, emptied = [], set()
+    for (start, end), own in groupby(links, lambda link: (link.item.start, link.item.end)):
+        item = "\n".join(shadow.file.lines[start:end])
+        if mended := _mended(store, path, list(own), item, refresh):
+            splices.append(Splice(start, end, mended.split("\n")))
+        else:
+            emptied.add(start)
     if links:
-        work.save(shadow.file.edited([*splices, *without_items(shadow, dangling)]))
+        work.save(shadow.file.edited([*splices, *without_items(shadow, emptied)]))
     unlinked = sorted(slugs - {link.slug for link in links})
     crosses = [store.cross(f"{layout.CROSS}/{slug}.md") for slug in unlinked]
     new = [_back_link(path, cross) for cross in crosses if path in _linking(cross.refs).values()]
@@ -138,11 +156,3 @@ def mend_links(
         if not work.is_file(path):
             work.write(path, new_shadow(path))
         work.save(with_items(store.shadow(path), {layout.CROSS_REFERENCES: new}))
-
-
-def _corrected(shadow: ShadowFile, link: Link, cross: CrossFile | None) -> Splice:
-    text = shadow.text_of(link.item)
-    text = text.replace(link.target, layout.link_target(shadow.path, link.slug))
-    if cross and _is_bare(text) and "(involves" in text:
-        text = text[: text.index("(involves")] + _involves(cross)
-    return Splice(link.item.start, link.item.end, text.split("\n"))

@@ -63,6 +63,11 @@ def split_metadata(line: str) -> tuple[str, Metadata | None]:
     return line, None
 
 
+def names_a_source(text: str, source: str = "|".join(SOURCES)) -> bool:
+    """Whether the text has something like metadata, even if it cannot be read as such."""
+    return bool(re.search(rf"source\s*:\s*(?:{source})\b", text, re.IGNORECASE))
+
+
 @lru_cache(maxsize=1024)
 def _parse(fields: str) -> Metadata:
     status = source = ""

@@ -77,8 +77,8 @@ class ToCross(Merge):
 
     def actions(self, view: View) -> Iterable[JsonLine]:
         moved = [*self.entries[: self._is_new], *self.removed_by_default()]
-        wording = {"merged": self.proposal} if self.proposal else {}
-        return [_line(TO_CROSS, entry, self.cross) | wording for entry in moved]
+        merged = {"merged": self.present(view, Tweaks()).fields[0].text}
+        return [_line(TO_CROSS, entry, self.cross) | merged for entry in moved]
 
     @property
     def joins_on(self) -> Hashable | None:
@@ -182,6 +182,7 @@ def interpret(line: Line) -> Finding:
         reason=line.reason,
         entries=(*existing, entry),
         proposal=line.new_text("merged", entry) if line.optional("merged") else None,
+        carry=Carry.EVERYTHING,  # no judge has said that the cross entry makes this claim
         keepers=(0,),
         cross=path,
         category=category,

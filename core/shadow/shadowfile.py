@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from meditate.core.entry import KeyMaker
-from meditate.core.markdown import Block, may_hold_a_list, read_blocks, read_list_blocks
+from meditate.core.errors import Unreadable
+from meditate.core.markdown import (
+    Block,
+    is_open_fence,
+    may_hold_a_list,
+    read_blocks,
+    read_list_blocks,
+)
 from meditate.core.shadow import layout
 from meditate.core.shadow.bullets import is_tidy, take_apart
 from meditate.core.shadow.discovery import Discovery
@@ -17,7 +25,8 @@ from meditate.core.text import unwrap
 from meditate.core.textfile import TextFile, decode
 
 _PLACEHOLDER = re.compile(r"[_*](?:No [\w -]+ yet|None yet)\.?[_*]", re.IGNORECASE)
-_LINK = re.compile(r"\]\(\s*<?((?:[^()\s]*[/\\])?_cross[/\\]([^()\s#]+?)\.md)(?:#[^()\s]*)?>?\s*\)")
+_LINK = re.compile(r"\[[^\[\]]{0,500}\]\(\s?<?([^()<>#\n]{1,1000}\.md)(?:#[^()\s]{0,200})?>?\s?\)")
+_INTO_CROSS = re.compile(r"(?:^|/)_cross/(.+)\.md$")
 _FIXED = {name.casefold(): name for name in (layout.FILE_LEVEL, layout.CROSS_REFERENCES)}
 _NOT_SYMBOLS = ("file-level", "notes", "metadata")
 
@@ -28,6 +37,8 @@ class Section:
     """Without backticks."""
     title: Block | None
     """None for what stands before the first heading."""
+    context: str = ""
+    """The headings around it that the symbol alone does not tell, such as a method's class."""
     blocks: list[Block] = field(default_factory=list)
 
     @property
@@ -50,6 +61,7 @@ class Link(NamedTuple):
 
     slug: str
     target: str
+    markdown: str
     item: Block
 
 
@@ -74,37 +86,57 @@ class ShadowFile:
     @cached_property
     def filled_sections(self) -> list[Section]:
         """The sections that hold a bullet, found without parsing the many that are empty."""
-        return [section for section in _sections(read_list_blocks(self.file)) if section.items]
+        blocks = read_list_blocks(self.file)
+        if (
+            blocks
+            and is_open_fence(self.file, blocks[-1])
+            and may_hold_a_list(self.text_of(blocks[-1]))
+        ):
+            line = blocks[-1].start + 1
+            reason = f"has a code fence from line {line} that is never closed, and hides entries"
+            raise Unreadable(self.path, reason, line)
+        return [section for section in _sections(blocks) if section.items]
 
     def placeholders(self, section: Section) -> list[Block]:
-        return [
-            block
-            for block in section.blocks
-            if block.kind == "paragraph" and _PLACEHOLDER.fullmatch(self.text_of(block).strip())
-        ]
+        return [block for block in section.blocks if self._is_placeholder(block)]
+
+    def _is_placeholder(self, block: Block) -> bool:
+        return block.kind == "paragraph" and bool(
+            _PLACEHOLDER.fullmatch(self.text_of(block).strip())
+        )
 
     def text_of(self, block: Block) -> str:
         return "\n".join(self.file.lines[block.start : block.end])
 
     def _read_items(self) -> None:
         name = KeyMaker("shadow", self.path)
-        entries, links = [], []
+        entries: list[Discovery] = []
+        links: list[Link] = []
         for section in self.filled_sections:
-            for item in section.items:
-                item.children.clear()
-                if not section.holds_links:
-                    entries += self._entry(item, section.heading, name)
-                elif link := _LINK.search(self.text_of(item)):
-                    links.append(Link(link[2], link[1], item))
+            lead_in = ""  # such as “On Windows:”, which makes equal bullets different facts
+            for block in section.blocks:
+                block.children.clear()
+                if block.kind == "paragraph" and not self._is_placeholder(block):
+                    lead_in = self.text_of(block)
+                elif block.kind == "item" and section.holds_links:
+                    links += self._links(block)
+                elif block.kind == "item":
+                    parent = f"{section.context} {lead_in}"
+                    entries += self._entry(block, section.heading, parent, name)
         self.entries, self.links = entries, links
 
-    def _entry(self, item: Block, heading: str, name: KeyMaker) -> list[Discovery]:
+    def _links(self, item: Block) -> Iterator[Link]:
+        for link in _LINK.finditer(self.text_of(item)):
+            if slug := _INTO_CROSS.search(unquote(link[1]).replace("\\", "/")):
+                yield Link(slug[1], link[1], link[0], item)
+
+    def _entry(self, item: Block, heading: str, parent: str, name: KeyMaker) -> list[Discovery]:
         lines = self.file.lines[item.start : item.end]
         parts = take_apart(lines)
         if not parts.text:
             return []
         entry = Discovery(
-            key=name(heading, parts.text),
+            key=name(heading, parts.text, parent),
             line=item.start + 1,
             end=item.end,
             markdown="\n".join(lines),
@@ -121,12 +153,21 @@ class ShadowFile:
 
 def _sections(blocks: list[Block]) -> list[Section]:
     sections = [Section("", None)]
+    around: dict[int, Section] = {}
     for block in blocks:
         if block.kind != "heading":
             sections[-1].blocks.append(block)
-        elif block.level == 1:
-            sections.append(Section("", block))
+            continue
+        around = {level: section for level, section in around.items() if level < block.level}
+        outer = next(reversed(around.values()), sections[0])
+        title = unwrap(block.title.replace("`", ""))
+        if block.level == 1:
+            section = Section("", block)
+        elif block.level > 3 and outer.heading and "`" not in block.title:
+            section = Section(outer.heading, block, f"{outer.context} {title}")
         else:
-            heading = unwrap(block.title.replace("`", ""))
-            sections.append(Section(_FIXED.get(heading.casefold(), heading), block))
+            context = "" if "." in title or "::" in title else outer.heading
+            section = Section(_FIXED.get(title.casefold(), title), block, context)
+        around[block.level] = section
+        sections.append(section)
     return sections

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -48,9 +49,7 @@ class ShadowStore(ShadowReader):
         folder = next((p for p in (path, *path.parents) if p.name == layout.FOLDER), None)
         return folder.parent if folder else None
 
-    def in_scope(self, path: str) -> bool:
-        if not self.scope.asks_for(path):
-            return False
+    def is_new(self, path: str) -> bool:
         if not self.scope.changed or not layout.is_per_file(path):
             return True
         try:
@@ -67,8 +66,12 @@ class ShadowStore(ShadowReader):
         lines = split_lines(markdown.strip())
         if start := [at for at, line in enumerate(lines) if crossfile.is_claim(line)]:
             return crossfile.read_claim(lines[start[-1] :])[0]
-        parts = take_apart(lines)
-        return parts.text
+        return take_apart(lines).text
+
+    def unclaimed(self, markdown: str) -> Sequence[str]:
+        text, lines = self.claim(markdown), split_lines(markdown.strip())
+        dropped = [] if any(map(crossfile.is_claim, lines)) else take_apart(lines).extra
+        return [*dropped, *re.findall(r"\([^()]*source:[^()]*\)_", text)]
 
     def describe(self, key: EntryKey) -> str:
         if layout.is_per_file(key.path):

@@ -44,6 +44,12 @@ def test_metadata_comes_from_the_disk_whatever_merged_claims(store, cli):
         ({"merged": "- Drops the item at 1024 entries."}, "“1024”, found in none"),
         ({"merged": "- Drops the item, says Redis."}, "“Redis”, found in none"),
         ({"merged": "- Drops \x1b[2J the item."}, "control character"),
+        ({"merged": "[merged text here]"}, "placeholder"),
+        ({"merged": "Same as keep"}, "placeholder"),
+        ({"merged": "- Drops the item (...) at 512."}, "placeholder"),
+        ({"merged": "- Drops nine items."}, "“nine”, found in none"),
+        ({"merged": bullet("Drops the item.") + "- At 512 entries."}, "must be one claim"),
+        ({"merged": bullet("Drops it _(verified, source: user)_")}, "must be one claim"),
         ({"merged": 7}, "must be a string"),
         ({"keep": "- Nothing like this"}, "No entry"),
         ({"keep": "- Waits..."}, "2 entries"),
@@ -88,6 +94,7 @@ def test_prose_and_fences_are_passed_over_and_broken_json_is_named(store, cli):
         codecs.BOM_UTF8 + json.dumps(DELETE).encode() + b"\r\n",
         json.dumps(DELETE).encode("utf-16"),
         json.dumps([DELETE]).encode(),
+        f"1. `{json.dumps(DELETE)}`".encode(),
         json.dumps([DELETE], indent=2).encode(),
         json.dumps(DELETE | {"file": "src\\a.py.md", "symbol": "`put`"}).encode(),
         json.dumps(DELETE | {"file": ".shadow/src/a.py.md"}).encode(),
@@ -188,6 +195,13 @@ def test_escalate_move_and_both_cross_actions(store, cli):
     )
     assert cli("apply", store, lines=[to_cross | {"action": "move_from_cross"}]).code == 0
     assert bullet(OTHER) in store.read(PATH) and "lock-order" not in store.read(PATH)
+
+
+def test_moving_into_an_unrelated_cross_entry_keeps_the_claim(store, cli):
+    line = DELETE | {"action": "move_to_cross", "cross_slug": "queue"}
+    assert cli("apply", store, lines=[line, line | {"entry": SHORT}]).code == 0
+    assert cli("apply", store, lines=[line | {"entry": "Waits at most once."}]).code == 0
+    assert f"{OTHER} {SHORT} Waits at most once." in store.read(".shadow/_cross/queue.md")
 
 
 def test_scan_lines_can_be_given_back_unchanged(project, cli):

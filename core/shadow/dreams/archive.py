@@ -24,8 +24,9 @@ _gits: WeakKeyDictionary[Project, Git | None] = WeakKeyDictionary()
 
 
 class Archive:
-    def __init__(self, files: Project) -> None:
+    def __init__(self, files: Project, max_commits_behind: int) -> None:
         self.files = files
+        self.max_commits_behind = max_commits_behind
         # One walk spares each folder and file the cost of resolving its path.
         below = (path.split("/")[2:] for path in files.walk(FOLDER, suffix=""))
         folders = {parts[0] for parts in below if len(parts) > 1}

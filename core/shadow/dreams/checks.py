@@ -27,7 +27,7 @@ def check_dreams(files: Project, scope: Scope) -> Iterator[Finding]:
     except Unreadable as error:
         yield unreadable("shadow", error)
         return
-    archive = Archive(files)
+    archive = Archive(files, scope.settings.max_patch_commits)
     if archive.error and wanted(INDEX):
         yield unreadable("shadow", archive.error)
     for dream in archive.dreams.values():

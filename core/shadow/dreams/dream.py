@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from functools import cached_property
+from itertools import dropwhile
 
 from meditate.core.errors import Unreadable
 from meditate.core.markdown import frontmatter_end, without_bullet
@@ -45,8 +46,7 @@ class Dream:
             self.manifest = _read_manifest(files, self.manifest_path)
         except Unreadable as error:
             self.errors.append(error)
-        while self._lines and not self._lines[0].strip():
-            self._lines.pop(0)
+        self._lines = list(dropwhile(lambda line: not line.strip(), self._lines))
         self._body_start = frontmatter_end(self._lines)
         self.frontmatter = plain_keys(self._lines[1 : max(self._body_start - 1, 0)])
 

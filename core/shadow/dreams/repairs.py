@@ -24,7 +24,7 @@ def repair_dreams(work: Workspace, scope: Scope, edits: Edits) -> None:
     if not asked:
         return
     with edits.attempt(*asked):
-        archive = Archive(work)
+        archive = Archive(work, scope.settings.max_patch_commits)
         if archive.error:
             raise archive.error
         found = faults(archive, {repair.options[0] for repair in asked if repair.options})

@@ -21,8 +21,6 @@ from meditate.core.shadow.dreams.table import (
     without_note,
 )
 
-MAX_COMMITS_BEHIND = 100
-
 
 class Change(StrEnum):
     ADD = "dream-add"
@@ -85,7 +83,7 @@ def _missing_row(archive: Archive, dream: Dream) -> Fault:
         "parent": parent.branch or archive.trunk,
         "tip_commit": dream.stated("tip_commit") or "unknown",
     }
-    if archive.commits_behind(dream) > MAX_COMMITS_BEHIND:
+    if archive.commits_behind(dream) > archive.max_commits_behind:
         values["title"] = with_note(values["title"])
     return Fault(dream.id, None, summary, reason, Change.ADD, values)
 
@@ -133,7 +131,7 @@ def _of_row(archive: Archive, dream: Dream, row: Row) -> Iterator[Fault]:
         yield _guess(archive, row, parent.guesses)
     if "title" in row.columns and not has_note(row.cell("title")):
         behind = archive.commits_behind(dream)
-        if behind > MAX_COMMITS_BEHIND:
+        if behind > archive.max_commits_behind:
             reason = f"The base commit of {id} is {behind:,} commits behind HEAD."
             yield Fault(id, row, "old patch", reason, Change.NOTE)
 

@@ -8,10 +8,12 @@ from typing import NamedTuple
 USEFUL, DEAD_END = "useful", "dead_end"
 
 # Kept as strings: most archives are sound, and never need them compiled.
-_DENIED = r"(?:\b(?:not|never|no)|n['’]t) (?:an? |be |been |yet |all )?"
-_CALLED_DEAD = r"\bdead[ _-]?end\b|(?:\bnot|n['’]t) (?:very |really )?useful\b"
+_DENIED = r"(?:\b(?:not|never|no|nothing|none)|n['’]t) (?:\w+ ){0,2}"
+_CALLED_DEAD = (
+    r"\bdead[ _-]?end\b|(?:\bnot|n['’]t) (?:\w+ )?useful\b|\bnothing useful\b|\buseful\? no\b"
+)
 _CALLED_USEFUL = r"\W*(?:verdict\W+)?useful(?:\W*$| ?[:.—–]| - )"
-_SOUNDS_DEAD = r"\bno (?:\w+ )?improvement\b|\binconclusive\b|\bfailed to\b|❌"
+_SOUNDS_DEAD = r"\bno (?:\w+ )?improvement\b|\binconclusive\b|\bfailed to\b|\babandoned\b|❌"
 _SOUNDS_USEFUL = (
     r"\b(?:useful|confirmed|verified|(?:tests|all) pass(?:ed)?|passed in|0 failed)\b"
     r"|\b[1-9]\d* (?:tests )?passed\b|✅"
@@ -29,8 +31,9 @@ def find_verdict(manifest: str, section: str, frontmatter: str, body: str) -> Ve
     if value := _read(manifest):
         return Verdict(value, "the manifest")
     value = _read(section)
-    # “Tests pass” is only a hint, and does not outweigh a report that calls itself a dead end.
-    if value and not (stated == DEAD_END != value and not re.match(_CALLED_USEFUL, _flat(section))):
+    # “Tests pass” or “failed to” is only a hint, and does not outweigh a verdict that is stated.
+    called = _affirms(_CALLED_DEAD, _flat(section)) or re.match(_CALLED_USEFUL, _flat(section))
+    if value and (called or stated in ("", value)):
         return Verdict(value, "the report's verdict section")
     if stated:
         return Verdict(stated, "the report's frontmatter")
@@ -55,6 +58,6 @@ def _flat(text: str) -> str:
 
 def _affirms(signal: str, text: str) -> bool:
     return any(
-        not re.search(f"{_DENIED}$", text[max(match.start() - 20, 0) : match.start()])
+        not re.search(f"{_DENIED}$", text[max(match.start() - 40, 0) : match.start()])
         for match in re.finditer(signal, text)
     )

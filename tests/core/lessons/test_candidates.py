@@ -185,6 +185,14 @@ def test_a_conflict_that_only_a_model_sees_blocks_both(castle):
     assert castle.scan(scripted_judge(("Quote every", "conflict", "bare"))).kinds == ["conflict"]
 
 
+def test_not_even_a_person_graduates_a_blocked_lesson(rivals):
+    session = rivals.scan()
+    lesson = session.only("conflict").entries[0]
+    target = session.scan.stores["lessons"].targets(lesson)[0]
+    card = session.card(session.entry(lesson.text), target=target)
+    assert not card.choices and card.notes[-1].level == "warning"
+
+
 def test_a_dismissed_conflict_no_longer_blocks(rivals):
     rivals.scan().decide("conflict", "reject").write()
     assert rivals.scan().kinds == ["graduate", "graduate"]

@@ -5,7 +5,7 @@ import pytest
 
 from meditate.core.operations import Add, Decision, Target
 from meditate.core.shadow.metadata import merge_metadata, split_metadata
-from tests.helpers import bullet, scripted_judge, shadow
+from tests.helpers import VERIFIED, bullet, scripted_judge, shadow
 
 PATH = ".shadow/a.py.md"
 
@@ -168,3 +168,30 @@ def test_changed_gives_the_files_that_are_new_or_crowded(project):
     assert len(project.scan().findings) == 3
     paths = {finding.path for finding in project.scan(changed=True).findings}
     assert paths == {".shadow/new.md", ".shadow/crowded.md"}
+
+
+RUN = f"### `run`\n\n{bullet('Needs admin rights.')}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"## `class A`\n\n{RUN}\n## `class B`\n\n{RUN}",
+        "".join(f"## `{name}`\n\n#### Before v2\n\n{bullet('Blocks.')}" for name in "fg"),
+        f"## `f`\n\nOn Windows:\n\n{bullet('Blocks.')}\nOn Linux:\n\n{bullet('Blocks.')}",
+        shadow("a.py", {"f": ['Splits on `"  "`.', 'Splits on `" "`.']}),
+        shadow("a.py", {"f": [f"As in:\n  ```\n  if x:\n  {pad}y()\n  ```" for pad in ("", "  ")]}),
+        shadow("a.py", {"f": [bullet("Blocks.", "_(verified, source: user (lead))_")] * 2}),
+    ],
+    ids=["classes", "subheadings", "lead-ins", "spaces in code", "indentation", "odd user"],
+)
+def test_texts_that_only_look_equal_are_left_by_apply(project, cli, text):
+    assert project.write(PATH, text).scan().findings
+    cli("apply", project)
+    assert project.read(PATH) == text
+
+
+def test_code_below_a_removed_copy_is_carried_whole(project):
+    code = bullet("Blocks.", VERIFIED, "```", "if x:", "    y()", "```")
+    project.write(PATH, shadow("a.py", {"f": ["Blocks.", code]})).scan().accept_all().write()
+    assert project.read(PATH) == shadow("a.py", {"f": [code]})

@@ -44,6 +44,7 @@ SAVED = {
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "stars": lambda text: text.replace("\n- ", "\n* ").encode(),
     "pluses": lambda text: text.replace("\n- ", "\n+ ").encode(),
+    "no-break spaces": lambda text: text.replace("\n- ", "\n-\xa0").encode(),
     "tabs": lambda text: text.replace("\n  ", "\n\t").encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
     "no final newline": lambda text: text.rstrip().encode(),
@@ -113,10 +114,11 @@ def test_a_bullet_that_begins_like_a_heading_is_a_bullet(project):
         ("caf\xe9\n".encode("latin-1"), "byte 3 on line 1"),
         ("- a\n".encode("utf-16-le"), "NUL byte on line 1"),
         (b"# a\n<<<<<<< HEAD\n- a\n=======\n- b\n>>>>>>> x\n", "conflict markers from line 2"),
+        (b"## `f`\n\n```\ncode\n\n- Hidden.\n", "fence from line 3 that is never closed"),
         (b"x" * (8 * 1024 * 1024 + 1), "8 MiB"),
         ("".join(f"{'  ' * n}- x\n" for n in range(110)).encode(), "more than 100 levels"),
     ],
-    ids=["latin-1", "no bom", "conflict markers", "large", "deep"],
+    ids=["latin-1", "no bom", "conflict markers", "open fence", "large", "deep"],
 )
 def test_an_unreadable_file_is_named_and_the_rest_is_scanned(project, data, cause):
     project.write(".shadow/bad.py.md", data).write(PATH, shadow("a.py", {"f": ["Same.", "Same."]}))

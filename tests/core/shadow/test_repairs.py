@@ -62,3 +62,12 @@ def test_a_broken_state_is_named_and_does_not_stop_a_write(project, cli):
     assert "state.json is not valid JSON on line 2" in cli("apply", project).out
     assert project.read(PATH).count("Same") == 1
     assert project.read(".shadow/_meta/state.json") == "{\n,"
+
+
+def test_a_recount_changes_no_other_number(project, cli):
+    index = (
+        "Top discoveries: 3 bugs\n\n| File | Discoveries | Symbols |\n|-|-|-|\n| a.py | {} | 14 |\n"
+    )
+    project.write(PATH, shadow("a.py", {"f": ["Blocks."]}))
+    cli("apply", project.write(".shadow/_index.md", index.format(5)))
+    assert project.read(".shadow/_index.md") == index.format(1)

@@ -179,3 +179,23 @@ def test_a_ref_out_of_the_store_is_flagged_and_never_followed(project):
     assert session.kinds == ["cross-link"] * 3
     session.accept_all().write()
     assert project.files() == before
+
+
+def test_odd_slugs_and_two_links_in_a_bullet_are_read(project, cli):
+    for slug in ("x copy (1)", "y", "z"):
+        project.write(f".shadow/_cross/{slug}.md", cross(f"About {slug}.", ["a.py::f"]))
+    project.write(
+        ".shadow/a.py.md", shadow("a.py", {}, "- [y](_cross/y.md) and [z](_cross/z.md)\n")
+    )
+    assert project.scan().kinds.count("cross-link") == 1
+    cli("apply", project)
+    assert project.read(".shadow/a.py.md").count("(_cross/x%20copy%20%281%29.md)") == 1
+    assert "cross-link" not in project.scan().kinds
+
+
+def test_prose_around_a_dead_link_stays(project):
+    project.write(".shadow/a.py.md", shadow("a.py", {}, "- Never twice, see [x](_cross/gone.md)\n"))
+    session = project.scan()
+    assert not session.only("cross-link").safe
+    session.decide("cross-link").write()
+    assert project.read(".shadow/a.py.md") == shadow("a.py", {}, "- Never twice, see x\n")

@@ -8,7 +8,6 @@ import pytest
 
 from meditate.core.git import Git
 from meditate.core.settings import Settings
-from meditate.core.shadow.dreams import rows
 from meditate.core.workspace import Workspace
 from tests.core.repository import Repository
 from tests.core.shadow.dreams.archives import FIRST, HEADER, SECOND, row
@@ -169,7 +168,7 @@ def test_the_scope_is_honoured(dreams):
 
 
 def test_an_old_patch_is_noted_once_and_git_is_asked_once_a_commit(dreams, monkeypatch):
-    monkeypatch.setattr(rows, "MAX_COMMITS_BEHIND", 1)
+    dreams.scope = replace(dreams.scope, settings=Settings(max_patch_commits=1))
     repository = Repository(dreams.root)
     old, at_the_limit, _ = (repository.commit(f"Step {n}", {}) for n in range(3))
     bases = {"a-old": old, "b-old": old, "c-edge": at_the_limit, "d-gone": "0" * 40, "e": "--all"}
