@@ -14,10 +14,10 @@ from meditate.core.judge.local.network import Floats, softmax
 from meditate.core.judge.protocols import Relation, Verdict
 
 REASONS = {
-    Relation.SAME: "same claim, different wording",
-    Relation.A_CONTAINS_B: "one says all that the other says, and more",
-    Relation.B_CONTAINS_A: "one says all that the other says, and more",
-    Relation.CONFLICT: "both cannot be true",
+    Relation.SAME: "The same claim in different words.",
+    Relation.A_CONTAINS_B: "One says all that the other says, and more.",
+    Relation.B_CONTAINS_A: "One says all that the other says, and more.",
+    Relation.CONFLICT: "The two cannot both hold.",
 }
 
 
