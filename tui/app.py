@@ -97,9 +97,10 @@ class ReviewApp(App[Any]):
 
     async def action_quit(self) -> None:
         """From any screen. Asked twice, it quits and keeps the decisions."""
+        from meditate.tui.screens.modal import Modal
         from meditate.tui.screens.questions import QuitQuestion
 
-        if any(getattr(screen, "writing", False) for screen in self.screen_stack):
+        if not all(s.can_leave() for s in self.screen_stack if isinstance(s, Modal)):
             return
         if isinstance(self.screen, QuitQuestion):
             self.exit()

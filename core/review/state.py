@@ -183,6 +183,9 @@ class Review:
         card = self.card(id, tweaks)
         if card.moot:
             raise Refused(card.moot)
+        if choice != "reject" and not card.choice(choice):
+            warnings = [note.text for note in card.notes if note.level == "warning"]
+            raise Refused(" ".join(warnings) or "There is nothing to write.")
         decision = self.findings[id].decide(card, choice, confirmed)
         trial = self.ledger.trial(decision)
         for other, reason in trial.refused.items():

@@ -94,12 +94,12 @@ async def _edit(screen: ReviewScreen, id: str) -> None:
     async def take(texts: Mapping[str, str]) -> None:
         if not texts:
             raise Refused("Nothing was changed.")
-        if id in screen.review.findings and not screen.review.card(id, typed(texts)).choice(
-            "accept"
-        ):
+        try:
+            await decide(screen, id, "accept", typed(texts), stay=True)
+        except Refused as reason:  # what was typed must not be lost with it
             _adjust(screen, id, typed(texts), "edit")
-            raise Refused("The text is kept, but there is nothing to accept yet.")
-        await decide(screen, id, "accept", typed(texts), stay=True)
+            kept = "is kept" if id in screen.review.findings else f"was: {' '.join(texts.values())}"
+            raise Refused(f"Not accepted. {reason} Your text {kept}.") from None
 
     fields = _usable(screen.review.card(id)).fields
     await screen.ask(Editor(fields, lambda texts: _try(screen, id, typed(texts))), take)

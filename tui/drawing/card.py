@@ -97,7 +97,7 @@ def _status(review: Review, finding: Finding, card: Card, look: Look) -> list[Sp
     state, mark = review.state(finding.id), review.mark(finding.id)
     sign, tone = LOOKS[state]
     back = f"{look.keymap['skip']} takes it back."
-    if state is State.STALE and mark.decision:
+    if state is State.STALE and (mark.decision or mark.tweaks.texts):
         typed = "".join(f"\nYou had written: {text}" for text in mark.tweaks.texts.values())
         words = f"Stale. {card.moot} Your decision will not be written.{typed}"
     elif state in (State.STALE, State.MOOT) or (card.moot and not mark.decision):

@@ -63,6 +63,10 @@ def ends(left: Line, right: Line, width: int) -> Line:
 
 def wrap(texts: Iterable[Text], width: int, hang: int | None = None) -> list[Line]:
     """Nothing is cut off. A wrapped line hangs by `hang`, or under its indent or bullet."""
+    return [row for spans in split_lines(texts) for row in _wrapped(spans, max(width, 2), hang)]
+
+
+def split_lines(texts: Iterable[Text]) -> list[list[Span]]:
     lines: list[list[Span]] = [[]]
     for text, style in map(_span, texts):
         for number, part in enumerate(text.split("\n")):
@@ -70,7 +74,7 @@ def wrap(texts: Iterable[Text], width: int, hang: int | None = None) -> list[Lin
                 lines.append([])
             if part:
                 lines[-1].append((_shown(part), style))
-    return [row for spans in lines for row in _wrapped(spans, max(width, 2), hang)]
+    return lines
 
 
 def _wrapped(spans: Sequence[Span], width: int, hang: int | None) -> list[Line]:

@@ -8,7 +8,18 @@ from dataclasses import replace
 from itertools import groupby
 
 from meditate.core.findings.card import Pane
-from meditate.tui.drawing.ink import AIR, BLANK, Span, beside, frame, line, padded, wrap
+from meditate.core.text import unwrap
+from meditate.tui.drawing.ink import (
+    AIR,
+    BLANK,
+    Span,
+    beside,
+    frame,
+    line,
+    padded,
+    split_lines,
+    wrap,
+)
 from meditate.tui.drawing.lines import Line
 from meditate.tui.drawing.words import marked
 from meditate.tui.themes import Palette
@@ -65,9 +76,12 @@ def unified(panes: Sequence[Pane], width: int, palette: Palette) -> list[Line]:
             f" · {part}" for part in (*_about(pane, places), _line_number(pane)) if part
         )
         lines += wrap([(pane.title, palette.strong(tone)), (about, palette.tone("muted"))], width)
-        sign = line((f"{_SIGNS[pane.role]} ", palette.strong(tone)))
-        text = _text(pane, width - 2, palette)
-        lines += [sign + row for row in wrap(text, width - 2)]
+        before = unwrap(pane.against or "") if pane.role == "result" else ""
+        for spans in split_lines(_text(pane, width - 2, palette)):
+            text = unwrap("".join(part for part, _ in spans))
+            stays = before and (text in before or text.startswith(_GAP))
+            sign = line((f"{'=' if stays else _SIGNS[pane.role]} ", palette.strong(tone)))
+            lines += [sign + row for row in wrap(spans, width - 2)] if text else [AIR]
     return lines
 
 

@@ -86,6 +86,12 @@ class Editor(Modal[Mapping[str, str]]):
         notes = draw_notes(self._notes, width, self.palette)[:_NOTE_ROWS]
         return [*notes, *flow(hints, width, self.palette)]
 
+    def can_leave(self) -> bool:
+        if self._changed:
+            self._notes = [Note("Accept or cancel this edit before you quit.", "warning")]
+            self.redraw()
+        return not self._changed
+
     def action_take(self) -> None:
         if all(text.strip() for text in self._changed.values()):
             self.answer(self._changed)

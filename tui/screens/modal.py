@@ -43,6 +43,10 @@ class Modal(ModalScreen[Answer]):
         if self.app.screen is self:
             self.dismiss(answer)
 
+    def can_leave(self) -> bool:
+        """Whether quitting may close it. If not, it says why."""
+        return not self.writing
+
     def action_cancel(self) -> None:
         if not self.writing:
             self.answer(None)

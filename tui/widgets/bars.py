@@ -167,7 +167,6 @@ def _specific(screen: ReviewScreen) -> list[tuple[str, str]]:
 def _adjustments(screen: ReviewScreen, card: Card) -> list[tuple[str, str]]:
     entries = [pane.entry for pane in card.panes if pane.entry]
     store = screen.review.ledger.stores[entries[0].key.store] if entries else None
-    movable = store and not card.targets and store.targets(entries[0])
     discard = store.discarding(entries[0])[0] if store else ""
     offers = [
         ("edit", "edit", card.fields or entries),
@@ -177,7 +176,7 @@ def _adjustments(screen: ReviewScreen, card: Card) -> list[tuple[str, str]]:
         ("code", "code", card.code),
         ("investigate", "investigate", card.choice("a") and screen.scanner.judge.assistant),
         ("delete", discard, entries and not card.choice("delete")),
-        ("move", "move", movable),
+        ("move", "move", entries and not card.targets),
         ("open", "open the file", not entries and not card.choices),
     ]
     return [(id, label) for id, label, applies in offers if applies]

@@ -63,9 +63,22 @@ def test_a_cancelled_or_emptied_edit_decides_nothing(drive, shop):
     async def app(pilot, screen):
         await press(pilot, "e", "ctrl+u", "enter")
         assert "The text is empty" in screen_text(pilot.app)
-        await press(pilot, '"Other."', "escape")
+        await press(pilot, '"Other."', "ctrl+q")
+        assert "before you quit" in screen_text(pilot.app)
+        await press(pilot, "escape")
         assert "Other." not in screen_text(pilot.app)
         assert screen.review.done == []
+
+
+def test_typed_text_outlives_an_agents_change_to_its_entry(drive, shop):
+    @drive()
+    async def app(pilot, screen):
+        await press(pilot, "p", "e", '" Mine."')
+        shop.write(AUTH, shop.read(AUTH).replace("past its expiry", "revoked"))
+        await until(pilot, lambda: screen.outline.cursor.state == "stale" and screen.finished)
+        await press(pilot, "enter")
+        assert choices(screen) == []
+        assert "Mine." in screen_text(pilot.app).partition("You had written:")[2]
 
 
 def test_swap_and_a_member_taken_out(drive, shop):
