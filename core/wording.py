@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from meditate.core.text import (
     FILLER,
@@ -50,17 +51,26 @@ def is_rounded(rough: str, exact: str) -> bool:
     return abs(float(rough) - float(exact)) <= 0.5 * 10**-places or exact.startswith(f"{rough}.")
 
 
-def missing_details(text: str, others: Iterable[str]) -> list[str]:
-    """The text's numbers, identifiers and names that none of the others has."""
-    others = list(others)
-    if text in others:
-        return []
-    known = {word for other in others for word in words(other)}
+@lru_cache(maxsize=4)
+def _word_forms(texts: tuple[str, ...]) -> tuple[set[str], list[str]]:
+    """With the decimals among them. Cached: a long result is compared with each of its inputs."""
+    known = {word for text in texts for word in words(text)}
     known |= {_DIGITS[word] for word in known if word in _DIGITS}
     known |= {stem(word) for word in known} | {word.lstrip("+") for word in known}
     known |= {word.replace(",", "") for word in known}
     known |= {word.removesuffix("'s").removesuffix("’s") for word in known}
-    figures = [word for word in known if "." in word]
+    return known, [word for word in known if "." in word]
+
+
+_content_words = lru_cache(maxsize=4)(content_words)
+
+
+def missing_details(text: str, others: Iterable[str]) -> list[str]:
+    """The text's numbers, identifiers and names that none of the others has."""
+    others = tuple(others)
+    if text in others:
+        return []
+    known, figures = _word_forms(others)
 
     def is_known(word: str) -> bool:
         forms = (word, stem(word), word.replace(",", ""), f"-{word}", _DIGITS.get(word))
@@ -88,7 +98,7 @@ def fold(text: str, others: Sequence[str], known: Sequence[str] = (), whole: boo
 
 def missing_phrases(text: str, result: str) -> list[str]:
     """The stretches of a text whose words the result does not have."""
-    kept = content_words(result)
+    kept = _content_words(result)
     phrases: list[list[str]] = [[]]
     for token in text.split():
         meaning = content_words(token)
