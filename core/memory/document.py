@@ -76,7 +76,7 @@ class MemoryDocument:
 
 def read_document(file: TextFile) -> MemoryDocument:
     top = _outline(file)
-    reader = _Reader(file)
+    reader = _Reader(file, titled=[section.level for section in top.sections] == [1])
     for section in top.walk():
         reader.read(section)
     return MemoryDocument(file, top, reader.entries)
@@ -123,8 +123,9 @@ def _unmanaged(blocks: Sequence[Block], lines: Sequence[str]) -> Iterator[Block]
 
 
 class _Reader:
-    def __init__(self, file: TextFile) -> None:
+    def __init__(self, file: TextFile, titled: bool) -> None:
         self.entries: list[MemoryEntry] = []
+        self._titled = titled
         self._lines = file.lines
         self._key = KeyMaker(STORE, file.path)
 
@@ -255,6 +256,7 @@ class _Reader:
             span=section.start,
             part=self._part,
             titles=section.titles,
+            titled=self._titled,
             above=above,
             holder=holder.line if holder else 0,
             depth=depth,

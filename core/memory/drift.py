@@ -50,8 +50,7 @@ class Drift(MemoryMerge):
 
     def folded(self, keeper: Entry, others: Sequence[Entry]) -> Folded:
         if not self.independent:
-            counts = self.summary in (Kind.COUNTED, Kind.OTHER)
-            return fold_summary(keeper.text, [e.text for e in others], self.heading, counts)
+            return fold_summary(keeper.text, [e.text for e in others], self.heading, self.summary)
         row = memory_entry(keeper)
         texts = [_as_prose(memory_entry(other), in_a_cell=row.shape == "row") for other in others]
         if row.shape != "row":
@@ -171,9 +170,7 @@ def _by_the_letter(
     content = [line for s in spans for line in document.file.lines[s.body : s.end] if line.strip()]
     reason = f"{spans[0].title} has {counted(len(content), 'line')}, and --strict allows one."
     if len(blocks) > 1:
-        for drift in _drift(blocks, kind, reason, independent=True):
-            # Folding a table keeps its words, but not its columns.
-            yield replace(drift, safe=all(entry.shape != "row" for entry in blocks))
+        yield from _drift(blocks, kind, reason, independent=True)
     elif len(content) > 1:
         yield Flag(
             id=finding_id("section-drift", document.path, *content),
@@ -207,4 +204,8 @@ def _drift(
             independent=independent,
             **located(canonical),
         )
-        yield replace(drift, safe=drift.folded(canonical, others).exact)
+        # A fold keeps the words of a table but not its columns, and nested items but not whose.
+        blurs = any(entry.shape == "row" for entry in blocks) or (
+            independent and sum(entry.has_attachments for entry in blocks) > 1
+        )
+        yield replace(drift, safe=not blurs and drift.folded(canonical, others).exact)

@@ -33,6 +33,8 @@ class MemoryEntry(Entry):
     """How many code blocks stand between that heading and it."""
     titles: tuple[str, ...] = ()
     """The headings above it, outermost first, with the file's title."""
+    titled: bool = False
+    """The first of those is the only top heading of its file."""
     above: tuple[str, ...] = ()
     """The label that introduces its list, then the items that it is nested in."""
     holder: int = 0

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from meditate.core.judge.rules import is_dated
-from meditate.core.memory.entry import MemoryEntry, row_cells, row_text
-from meditate.core.memory.records import restated_dates
-from meditate.core.memory.render import fitted_cells
-from meditate.core.text import content_words, normalise, sentences
-from meditate.core.wording import fold, missing_details
+from meditate.core.memory.clauses import (
+    ASIDE,
+    FIGURE,
+    STATES,
+    WORD,
+    Clause,
+    Masked,
+    all_clauses,
+    clauses,
+    gist,
+    masked,
+    without_figures,
+)
+from meditate.core.memory.summaries import Kind
+from meditate.core.text import normalise, sentences
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_FIGURE = re.compile(rf"[~≈+-]?[$€£]?\d[\d.,:/-]*(?:t[\d:.]+z?)?[%km+]?|{_MONTH}\.? \d\d?")
-_NAMES_BY_NUMBER = frozenset(["pr", "issue", "ticket", "part", "chapter", "top", "version", "no"])
-_WORD = re.compile(rf"(?i:{_MONTH})\.? \d\d?\b\S*|\S+")
-_ENCLOSED = re.compile(r"`[^`]*`|\[[^\[\]]*\]\([^()]*\)|\"[^\"]*\"|“[^”]*”")
-_BREAK = re.compile(r"(?P<label>:[*_]* | [—–-] )|,? (?:and|plus) |[,;] | [+·|] ")
-_ASIDE = re.compile(r" \(([^()]*)\)")
 _ADDRESS_OR_LINK = re.compile(r"\b0x|\]\(")
 _SERIES = re.compile(r"\d\W* (?:\w+ ){0,2}(?:daily|weekly|explainer|since)", re.IGNORECASE)
-
-Masked = tuple[str, ...]
+_MOST_RIVALS = 50
+"""Only so many figures of a summary supersede reworded ones, so that no fold takes long."""
 
 
 class Folded(NamedTuple):
@@ -34,205 +36,199 @@ class Folded(NamedTuple):
     """Whether nothing but numbers and dates that the canonical text supersedes were dropped."""
 
 
-class _Item(NamedTuple):
-    text: str
-    label: str
-    """What its sentence says before a colon or dash."""
-    is_label: bool
-    end: int
-    """Where it ends in the whole text."""
+def _ended(text: str) -> str:
+    return text if text.rstrip("\"')`*_").endswith((".", "!", "?", "。")) else f"{text}."
 
 
-@lru_cache(maxsize=20_000)
-def _masked(text: str) -> Masked:
-    """One token a word, with every count, amount and date as `#`. Ids and versions stay."""
-    tokens: list[str] = []
-    for word in _WORD.findall(text):
-        bare = word.strip("*_`.,;:()").casefold()
-        names = bool(tokens) and tokens[-1] in _NAMES_BY_NUMBER
-        tokens.append("#" if _FIGURE.fullmatch(bare) and not names else bare)
-    return tuple(tokens)
-
-
-def _items(sentence: str, offset: int) -> Iterator[_Item]:
-    hidden = _ENCLOSED.sub(lambda match: "x" * len(match[0]), sentence)
-    hidden = re.sub(r"\([^()]*\)", lambda match: "x" * len(match[0]), hidden)
-    label, start = "", 0
-    for match in _BREAK.finditer(hidden):
-        text = sentence[start : match.start()]
-        yield _Item(text, label, bool(match["label"]), offset + match.start())
-        if match["label"]:
-            label = sentence[start : match.end()]
-        elif match[0] == "; ":
-            label = ""
-        start = match.end()
-    text = sentence[start:].rstrip(".")
-    yield _Item(text, label, False, offset + start + len(text))
-
-
-@lru_cache(maxsize=4)
-def _all_items(text: str) -> list[_Item]:
-    return [item for part in sentences(text) for item in _items(part, text.find(part))]
-
-
-def _joined(text: str, addition: str) -> str:
-    stop = "" if text.rstrip("\"')`*_").endswith((".", "!", "?", "。")) else "."
-    return f"{text}{stop} {addition}"
-
-
-def fold_summary(canonical: str, others: Sequence[str], heading: str, counted: bool) -> Folded:
+def fold_summary(canonical: str, others: Sequence[str], heading: str, kind: Kind) -> Folded:
     """The canonical summary, with the items and sentences that only the others have."""
-    folding = _Folding(canonical, heading, counted)
+    folding = _Folding(canonical, heading, kind)
     for other in others:
-        for sentence in sentences(other):
-            folding.take(sentence)
+        folding.take(other)
     return Folded(folding.text, folding.exact)
 
 
 def fold_whole(canonical: str, others: Sequence[str]) -> str:
     """For independent entries: no figure of one supersedes a figure of another."""
-    unique = {normalise(text): text for text in reversed([canonical, *others])}
-    order = dict.fromkeys(map(normalise, [canonical, *others]))
-    return reduce(_joined, (unique[key] for key in order))
+    unique: dict[str, str] = {}
+    for text in (canonical, *others):
+        unique.setdefault(normalise(text), text)
+    *first, last = unique.values()
+    return " ".join([*map(_ended, first), last])
+
+
+class _Known:
+    """The clauses of the text so far, by label."""
+
+    def __init__(self, text: str) -> None:
+        self.lists: dict[str, dict[Masked, Clause]] = defaultdict(dict)
+        self.ends: dict[tuple[str, bool], int] = {}
+        """Where the last clause under a label ends, among those that open with a figure or not."""
+        for clause in all_clauses(text):
+            self.lists[clause.label][masked(clause.text)] = clause
+            if not clause.is_label:
+                self.ends[clause.label, _opens_with_a_figure(clause.text)] = clause.end
+        self.masks = {mask for masks in self.lists.values() for mask in masks}
+        self.tokens = {token for mask in self.masks for token in mask}
+        self.phrases = {label: "\n".join(map(_phrase, own)) for label, own in self.lists.items()}
+        self.figures = [c for own in self.lists.values() for m, c in own.items() if FIGURE in m]
+        self.asides = {masked(c.text) for aside in ASIDE.findall(text) for c in clauses(aside)}
 
 
 class _Folding:
-    def __init__(self, text: str, heading: str, counted: bool) -> None:
+    def __init__(self, text: str, heading: str, kind: Kind) -> None:
         self.text = text
         self.exact = True
-        self._canonical = text
-        self._heading = heading
-        self._counted = counted
+        self._canonical = set(gist(f"{text} {heading}"))
+        self._heading = set(gist(heading))
+        self._kind = kind
+        self._counted = kind in (Kind.COUNTED, Kind.OTHER)
+        self._known = _Known(text)
+        self._opening = True
+        """Whether the sentence at hand is the first of its block."""
+        self._spent: set[Masked] = set()
+        """The clauses that have superseded a figure of that block; each can do so once."""
 
-    def take(self, sentence: str) -> None:
-        items = list(_items(sentence, 0))
-        new = [(item, rest) for item in items if (rest := self._new_part(item))]
+    def take(self, block: str) -> None:
+        self._spent.clear()
+        for number, sentence in enumerate(sentences(block)):
+            self._opening = not number
+            if (text := self._with(sentence)) != self.text:
+                self.text, self._known = text, _Known(text)
+
+    def _with(self, sentence: str) -> str:
+        parts = list(clauses(sentence))
+        if self._counted and self._opening and parts[0].is_label and parts[1:]:
+            # Whatever introduces the count by which the blocks compete names the same thing.
+            self._heading |= set(gist(parts[0].text))
+        new = [(clause, rest) for clause in parts if (rest := self._new_part(clause))]
         if not new:
-            return
-        renamed = any(item.is_label for item, _ in new) and not self._counted
-        prose = "#" not in _masked(sentence) and not items[-1].label
-        if renamed or prose or [rest for _, rest in new] == [item.text for item in items]:
-            # Under another label, equal items and figures are about something else.
-            self.text = _joined(self.text, sentence)
-            return
-        loose: dict[str, list[str]] = {}
-        for item, rest in new:
-            homes = [own for own in _all_items(self.text) if self._same_list(own, item)]
+            return self.text
+        figures = any(FIGURE in masked(clause.text) for clause in parts)
+        # Under another label, equal items and figures are about something else.
+        renamed = any(clause.is_label for clause, _ in new) and not self._counted
+        prose = not figures and not parts[-1].label
+        if not (renamed or prose or [rest for _, rest in new] == [c.text for c in parts]):
+            return self._with_clauses(new)
+        for own in sentences(self.text) if self._kind is Kind.LESSONS else ():
+            if re.match(rf"{re.escape(own.rstrip('.'))}[ ,:]", sentence):
+                return self.text.replace(own, _ended(sentence) if own[-1] == "." else sentence, 1)
+        outdated = self._opening and not self._counted and (figures or self._kind is Kind.TRACKER)
+        return f"{_ended(self.text)} {'Earlier: ' * outdated}{sentence}"
+
+    def _with_clauses(self, new: Sequence[tuple[Clause, str]]) -> str:
+        joining: dict[int, list[str]] = defaultdict(list)
+        loose: dict[str, list[str]] = defaultdict(list)
+        for clause, rest in new:
             # "Open: X" must not join the open list of a text that has X as resolved.
-            overtaken = any(_masked(own.text) == _masked(rest) for own in _all_items(self.text))
-            if homes and not item.is_label and rest == item.text and not overtaken:
-                end = homes[-1].end
-                joint = " + " if "#" in _masked(rest)[:1] and " + " in self.text[:end] else ", "
-                self.text = f"{self.text[:end]}{joint}{rest}{self.text[end:]}"
+            whole = rest == clause.text and masked(rest) not in self._known.masks
+            if whole and not clause.is_label and (end := self._end_of_list(clause)):
+                adds = _opens_with_a_figure(rest) and " + " in self.text[:end]
+                joining[end].append(f"{' + ' if adds else ', '}{rest}")
+            elif FIGURE in masked(clause.label):
+                label = f"{without_figures(clause.label)} " if self._about(clause.label) else ""
+                loose[label].append(rest)
             else:
-                label = "" if "#" in _masked(item.label) else item.label
-                loose.setdefault(label, []).append(rest)
+                loose[clause.label].append(rest)
+        text = self.text
+        for end in sorted(joining, reverse=True):
+            text = f"{text[:end]}{''.join(dict.fromkeys(joining[end]))}{text[end:]}"
         for label, rests in loose.items():
-            addition = label + ", ".join(rest for rest in rests if rest not in label or not label)
-            if addition and not any(other.startswith(addition) for other in loose):
-                self.text = _joined(self.text, f"Earlier: {addition}.")
+            addition = label + ", ".join(rests)
+            if not any(other.startswith(addition) for other in loose):
+                text = f"{_ended(text)} Earlier: {addition}."
+        return text
 
-    def _same_list(self, own: _Item, item: _Item) -> bool:
-        labels = _masked(own.label), _masked(item.label)
-        both_count = self._counted and "#" in labels[0] and "#" in labels[1]
-        alike = ("#" in _masked(own.text)[:1]) == ("#" in _masked(item.text)[:1])
-        listed = bool(item.label) or "#" in _masked(item.text)[:1]
-        return listed and alike and not own.is_label and (labels[0] == labels[1] or both_count)
+    def _end_of_list(self, clause: Clause) -> int:
+        """Where the list that a clause belongs in ends; 0 if the text has no such list."""
+        counts, label = _opens_with_a_figure(clause.text), masked(clause.label)
 
-    def _new_part(self, item: _Item) -> str:
-        """What an item says that the text lacks, without the figures that are superseded."""
-        masked = _masked(item.text)
-        own = _all_items(self.text)
-        if not self._counted and item.label:
-            own = [other for other in own if not other.label or self._labels_agree(other, item)]
-        if any(_masked(other.text) == masked for other in own):
+        def is_its_label(own: str) -> bool:
+            both_count = self._counted and FIGURE in label and FIGURE in masked(own)
+            return masked(own) == label or (
+                both_count and self._about(own) == self._about(clause.label)
+            )
+
+        ends = self._known.ends.items() if clause.label or counts else ()
+        return max(
+            (end for key, end in ends if key[1] == counts and is_its_label(key[0])), default=0
+        )
+
+    def _about(self, label: str) -> set[str]:
+        return set(gist(label)) - self._heading
+
+    def _new_part(self, clause: Clause) -> str:
+        """What a clause says that the text lacks, without the figures that are superseded."""
+        known, mask, about = self._known, masked(clause.text), self._about(clause.label)
+        labels = {
+            label
+            for label in known.lists
+            if about <= set(gist(label)) or not (label or self._counted)
+        }
+        if any(mask in known.lists[label] for label in labels):
+            self._spent.update([mask] if FIGURE in mask else [])
             return ""
-        if "#" not in masked:
-            known = any(_find(masked, _masked(other.text)) for other in own if len(masked) > 1)
-            only_names = item.is_label or bool(_ADDRESS_OR_LINK.search(item.text))
-            return "" if known or (only_names and self._says_no_more(item.text)) else item.text
-        asides = _ASIDE.findall(item.text)
-        if asides and "#" in _masked(bare := _ASIDE.sub("", item.text)):
-            rest = self._new_part(item._replace(text=bare))
-            rests = [rest, *map(self._new_aside, asides)]
-            return item.text if rest == bare else ", ".join(filter(None, rests))
-        return self._without_superseded(item.text, masked, own)
+        if FIGURE not in mask:
+            said = mask[1:] and any(_phrase(mask) in known.phrases[label] for label in labels)
+            only_names = clause.is_label or bool(_ADDRESS_OR_LINK.search(clause.text))
+            return "" if said or (only_names and self._names_no_more(clause.text)) else clause.text
+        asides = ASIDE.findall(clause.text)
+        if asides and FIGURE in masked(bare := ASIDE.sub("", clause.text)):
+            rest = self._new_part(clause._replace(text=bare))
+            more = ", ".join(filter(None, map(self._new_aside, asides)))
+            state = next((word for word in masked(bare) if word in STATES), "")
+            more = f"{state} ({more})" if state and more else more
+            return clause.text if rest == bare else ", ".join(filter(None, [rest, more]))
+        rivals = [own for own in known.figures[:_MOST_RIVALS] if own.label in labels]
+        return self._without_superseded(clause.text, rivals)
 
     def _new_aside(self, aside: str) -> str:
-        known = [item.text for own in _ASIDE.findall(self.text) for item in _items(own, 0)]
-        items = [i for i in _items(aside, 0) if _masked(i.text) not in map(_masked, known)]
-        new = [(item.label, rest) for item in items if (rest := self._new_part(item))]
+        parts = [
+            clause for clause in clauses(aside) if masked(clause.text) not in self._known.asides
+        ]
+        new = [(clause.label, rest) for clause in parts if (rest := self._new_part(clause))]
         return ", ".join(dict.fromkeys(label + rest for label, rest in new))
 
-    def _labels_agree(self, own: _Item, item: _Item) -> bool:
-        return _meaning(item.label) <= _meaning(f"{own.label} {self._heading}")
-
-    def _says_no_more(self, text: str) -> bool:
+    def _names_no_more(self, text: str) -> bool:
         """Whether the canonical text and its heading have every word and id of this one."""
-        ids = {token for token in _masked(text) if re.search(r"\d", token)}
-        known = _meaning(f"{self._canonical} {self._heading}")
-        return _meaning(text) <= known and ids <= set(_masked(self.text))
+        ids = {token for token in masked(text) if re.search(r"\d", token)}
+        return set(gist(text)) <= self._canonical and ids <= self._known.tokens
 
-    def _without_superseded(self, text: str, masked: Masked, own: Sequence[_Item]) -> str:
-        best, rival = (0, 0), ""
-        for other in own:
-            run = _shared_run(masked, _masked(other.text))
-            if run[1] - run[0] > best[1] - best[0]:
-                best, rival = run, other.text
-        words = _WORD.findall(text)
-        rest = " ".join(words[: best[0]] + words[best[1] :])
-        if rival and self._says_no_more(text):
-            return ""
-        if not rival or not self._counted:
+    def _without_superseded(self, text: str, rivals: Sequence[Clause]) -> str:
+        mask = masked(text)
+        said = [word for word in gist(text) if word not in self._heading]
+        runs = []
+        for rival in (rival for rival in rivals if masked(rival.text) not in self._spent):
+            start, end = _shared_run(mask, masked(rival.text))
+            theirs = iter(gist(rival.label + rival.text))
+            if end and all(word in theirs for word in said):  # in this order
+                self._spent.add(masked(rival.text))
+                return ""
+            runs.append((end - start, start, masked(rival.text)))
+        size, start, best = max(runs, key=lambda run: run[0], default=(0, 0, ()))
+        if not size or not self._counted:
             return text
-        # "3 articles on Solana" may be no older version of "5 articles on AI".
-        self.exact &= bool(_SERIES.search(text)) or _find(_masked(rival), masked)
-        return rest.strip(",;: ")
+        if not _SERIES.search(text) and _phrase(best) not in _phrase(mask):
+            if self._spent:
+                return text
+            # "3 articles on Solana" may be no older version of "5 articles on AI".
+            self.exact = False
+        self._spent.add(best)
+        words = WORD.findall(text)
+        return " ".join(words[:start] + words[start + size :]).strip(",;: ")
 
 
-def _meaning(text: str) -> set[str]:
-    return content_words(" ".join(token for token in _masked(text) if token != "#"))
+def _opens_with_a_figure(text: str) -> bool:
+    return FIGURE in masked(text)[:1]
 
 
-def _find(part: Masked, whole: Masked) -> bool:
-    return any(whole[start : start + len(part)] == part for start in range(len(whole)))
+def _phrase(mask: Masked) -> str:
+    return f" {' '.join(mask)} "
 
 
 def _shared_run(a: Masked, b: Masked) -> tuple[int, int]:
     """The longest stretch of `a` that `b` has too, and that holds a figure and a word."""
-    blocks = SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks()
+    blocks = SequenceMatcher(None, a, b).get_matching_blocks()
     runs = [(block.a, block.a + block.size) for block in blocks]
-    runs = [run for run in runs if "#" in a[slice(*run)] and len(set(a[slice(*run)])) > 1]
+    runs = [run for run in runs if FIGURE in a[slice(*run)] and len(set(a[slice(*run)])) > 1]
     return max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
-
-
-def _spelt_out(text: str, other: str) -> list[str]:
-    """Names such as GitHub, where the other text has their initials."""
-    initials = set(re.findall(r"\b[A-Z]{2,}\b", other))
-    names = re.findall(r"\b(?:[A-Z][a-z]+){2,}\b", text)
-    return [name for name in names if re.sub("[a-z]", "", name) in initials]
-
-
-def fold_entry(
-    entry: MemoryEntry, text: str, other: MemoryEntry, known: Sequence[str], whole: bool
-) -> str:
-    """A row keeps its columns: each detail goes to the column of the same name, or the last."""
-    known = [*known, *restated_dates(other.text, text), *_spelt_out(other.text, text)]
-    if entry.shape != "row" and other.shape != "row":
-        return fold(text, [other.text], known, whole)
-    values = fitted_cells(entry, text) if entry.shape == "row" else [text]
-    columns = [column.casefold() for column in entry.columns]
-    given = row_cells(other.text) if other.shape == "row" else [other.text.replace("|", "\\|")]
-    for name, value in zip([*other.columns, *[""] * len(given)], given, strict=False):
-        column = columns.index(name.casefold()) if name and name.casefold() in columns else -1
-        column = -1 if is_dated(values[column]) and len(values[column].split()) == 1 else column
-        for clause in re.split(r"; |, (?![^()]*\))", value):
-            so_far = [*values, *known]
-            if whole:
-                adds = not content_words(clause) <= content_words(" ".join(so_far))
-            else:
-                adds = bool(missing_details(f"of {clause}", so_far))
-            if adds:
-                joint = ", " if ", " in values[column] and "; " not in values[column] else "; "
-                values[column] = joint.join(filter(None, [values[column].rstrip("."), clause]))
-    return row_text(values) if entry.shape == "row" else values[0]

@@ -67,6 +67,8 @@ def write_log(store: MemoryStore, work: Workspace, plan: Plan) -> None:
         lines += [
             f"  > {line}".rstrip() for entry in entries for line in entry.markdown.split("\n")
         ]
+    if titles := [title for heading in headings for title in heading.dropped]:
+        lines.append(f"- **Headings dropped:** {_listed(titles)}")
     lines.append(f"- {OK}")
     if not fixed and not remaining:
         lines += ["", f"{OK}: all sections clean"]

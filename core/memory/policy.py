@@ -20,7 +20,7 @@ from meditate.core.memory.entry import MemoryEntry, memory_entry, row_cells
 from meditate.core.memory.headings import base_heading
 from meditate.core.memory.pointers import is_pointer_row, pointers, resolve
 from meditate.core.operations import Carry
-from meditate.core.text import content_words
+from meditate.core.text import content_words, literal_spacing
 
 if TYPE_CHECKING:
     from meditate.core.memory.store import MemoryStore
@@ -51,7 +51,7 @@ def merges_of_copies(copies: Sequence[MemoryEntry]) -> Iterator[Merge]:
         # examples share, and equal cells mean something else under other columns.
         provable = (
             not any(entry.numbered for entry in equal)
-            and len({(entry.columns, entry.part) for entry in equal}) == 1
+            and len({(e.columns, e.part, *literal_spacing(e.markdown)) for e in equal}) == 1
             and (len({entry.span for entry in equal}) == 1 or len(keeper.titles) <= 2)
         )
         yield Merge(

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 
 from meditate.core.judge.rules import is_dated
-from meditate.core.memory.discovery import INSTRUCTIONS
+from meditate.core.memory.discovery import INSTRUCTIONS, is_index
 from meditate.core.memory.entry import MemoryEntry, row_cells
 from meditate.core.memory.headings import base_title, subject
 from meditate.core.memory.summaries import shape_of
@@ -133,8 +133,10 @@ def _keys_differ(a: MemoryEntry, b: MemoryEntry) -> bool:
 
 
 def _subject(entry: MemoryEntry, with_file: bool) -> frozenset[str]:
-    titles = [*entry.titles, *entry.above]
-    if with_file and entry.key.path not in INSTRUCTIONS:
+    # These files are about the whole project, whatever their titles call it.
+    general = entry.key.path in INSTRUCTIONS or is_index(entry.key.path)
+    titles = [*entry.titles[general and entry.titled :], *entry.above]
+    if with_file and not general:
         titles.append(posixpath.splitext(posixpath.basename(entry.key.path))[0])
     return subject(*titles)
 

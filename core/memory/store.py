@@ -15,13 +15,13 @@ from meditate.core.entry import Entry, EntryKey
 from meditate.core.errors import Refused
 from meditate.core.findings.base import Finding
 from meditate.core.judge.judge import Judge
-from meditate.core.markdown import without_bullet
+from meditate.core.markdown import BULLET, without_bullet
 from meditate.core.matching.policy import Policy
 from meditate.core.memory import budget, copies, discovery, edit, health, log, structure, topics
+from meditate.core.memory.absorbing import fold_entry
 from meditate.core.memory.document import STORE, MemoryDocument, read_document
 from meditate.core.memory.drift import POINTER_DEDUPE, Drift
 from meditate.core.memory.entry import memory_entry, split_claim
-from meditate.core.memory.folding import fold_entry
 from meditate.core.memory.headings import base_heading, base_title
 from meditate.core.memory.policy import MemoryPolicy
 from meditate.core.operations import Repair, Target
@@ -80,6 +80,10 @@ class MemoryStore(BaseStore[MemoryDocument]):
         text, nested = split_claim(markdown)
         new = [line for line in nested if _bare(line) not in self._nested_lines]
         return unwrap(" ".join([text, *(without_note(line)[0] for line in new)]))
+
+    def unclaimed(self, markdown: str) -> Sequence[str]:
+        """Further items: each is an entry of its own, which this text cannot add or change."""
+        return [_bare(line) for line in split_claim(markdown)[1] if BULLET.match(line)]
 
     @cached_property
     def _nested_lines(self) -> set[str]:

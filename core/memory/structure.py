@@ -34,6 +34,8 @@ class HeadingMerged(NamedTuple):
     path: str
     title: str
     spans: int
+    dropped: tuple[str, ...]
+    """The titles that said something else, such as an older count."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -155,7 +157,8 @@ def merge_headings(document: MemoryDocument, repairs: Sequence[Repair], edits: E
             if [span.title for span in spans] != titles:
                 raise Refused(f"It is stale: the headings “{heading}” have changed.")
             merges.append((spans, _merged(document, spans, int(canonical), title)))
-            edits.report.append(HeadingMerged(document.path, title, len(spans)))
+            dropped = tuple(old for old in titles if old.casefold() != title.casefold())
+            edits.report.append(HeadingMerged(document.path, title, len(spans), dropped))
     return _replaced(document, merges, edits)
 
 

@@ -46,6 +46,12 @@ _ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{2,}(?:(?:\.{2,3}|…)[0-9a-fA-F]*)?|\b(?
 _CHAINS = frozenset(
     "base ethereum mainnet testnet sepolia arbitrum optimism polygon solana bsc avalanche".split()
 )
+_MOVES_MONEY = (
+    r"\b(?:received|sent|paid|spent|bought|sold|swapped|transferred|withdrew|deposited|funded"
+    r"|topped up|bridged|earned|refunded|claimed)\b"
+)
+TRANSACTION = re.compile(_MOVES_MONEY, re.IGNORECASE)
+_LEDGER_ROW = re.compile(rf"{_MOVES_MONEY}\W+\d")
 ISSUE_ID = re.compile(r"\b[A-Za-z]+-\d+\b|#\d+")
 _STATE = r"(open|resolved|closed|fixed)"
 _STATE_COUNT = re.compile(
@@ -120,6 +126,8 @@ def marks(kind: Kind, text: str) -> frozenset[object]:
         refers = found and _REFERS.fullmatch(_plain(text[: found[0].span[0]]))
         return frozenset(["pointer"] if refers else [])
     if kind is Kind.WALLET:
+        if _LEDGER_ROW.search(plain.partition("(")[0]) and "balance" not in plain:
+            return frozenset()  # a payment is a record of its own
         if address := _ADDRESS.search(text):
             return frozenset([address[0].casefold()])
         return frozenset([shape_of(plain)] if "balance" in plain else [])

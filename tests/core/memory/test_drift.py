@@ -66,6 +66,11 @@ def section(title, *lines):
             ["- Open: ISS-3. Resolved: ISS-1, ISS-2.", "- Open: ISS-2, ISS-3. Resolved: ISS-1."],
             "- Open: ISS-3. Resolved: ISS-1, ISS-2. Earlier: Open: ISS-2.",
         ),
+        (
+            "Lessons Learned",
+            ["See [infra](infra.md).", "", "See [infra](infra.md) for all."],
+            "See [infra](infra.md) for all.",
+        ),
     ],
 )
 def test_the_canonical_block_stays_with_what_only_the_others_say(applied, title, blocks, result):
@@ -88,6 +93,7 @@ def test_the_canonical_block_stays_with_what_only_the_others_say(applied, title,
         section("Wallet", "- 0xaa11 balance 1 ETH", "- 0xbb22 balance 2 ETH"),
         section("Wallet", "- 0xaa11 on Base: 1 ETH", "- 0xaa11 on Arbitrum: 2 ETH"),
         section("Issue Tracker", "- ISS-1 open: 2 fixed tests", "- ISS-2 open: login is slow"),
+        section("Wallet", "- 0xaa11 received 5 ETH on 3/1", "- 0xaa11 received 7 ETH on 3/5"),
         section("Issue Tracker", "- Open: ISS-1", "- Resolved: ISS-2"),
         section("Known Follow-ups", "- 3 daily checks", "- 4 daily reports"),
     ],
@@ -95,6 +101,62 @@ def test_the_canonical_block_stays_with_what_only_the_others_say(applied, title,
 def test_tables_and_independent_items_are_not_drift(project, applied, text):
     assert applied(text) == text
     assert "section-drift" not in project.scan().kinds
+
+
+@pytest.mark.parametrize(
+    ("title", "canonical", "older", "added"),
+    [
+        ("Recent Articles", "37 daily: EIP 4844", "35 daily: EIP 7702", ", EIP 7702"),
+        ("Recent Articles", '37 daily: "My 5 rules"', '35 daily: "My 7 rules"', ', "My 7 rules"'),
+        ("Recent Articles", "37 daily. Go: 3 posts.", "35 daily. Zig: 5 posts.", " Zig: 5 posts."),
+        ("Recent Articles", "37 daily", "35 daily; 2 daily jobs fail", ", 2 daily jobs fail"),
+        (
+            "Recent Articles",
+            "37 daily. Latest: Go (Apr 12).",
+            "35 daily. Best was Zig (Apr 10).",
+            " Best was Zig (Apr 10).",
+        ),
+        ("Skills Built", "3 since 3/24: a, b", "2 since 3/24; broken: b", ". Earlier: broken: b."),
+        (
+            "Skills Built",
+            "3 since 3/24. Failing: x. Passing: y.",
+            "2 since 3/24. Failing: y.",
+            " Earlier: Failing: y.",
+        ),
+        ("Wallet", "0xaa: 5 ETH, 9 DAI staked", "0xaa: 4 ETH, 2 ETH staked", ", 2 ETH staked"),
+        (
+            "Wallet",
+            "0xaa 5 ETH; owes Bo 3 ETH",
+            "0xaa 4 ETH; Bo owes 2 ETH",
+            ". Earlier: Bo owes 2 ETH.",
+        ),
+        (
+            "Wallet",
+            "0xaa balance 5 ETH, sent 1 ETH on 4/2",
+            "0xaa balance 4 ETH, sent 2 ETH on 3/1",
+            ". Earlier: sent 2 ETH on 3/1.",
+        ),
+        ("Issue Tracker", "No open issues.", "3 open issues.", ""),
+        ("Issue Tracker", "2 resolved", "All issues resolved.", ". Earlier: All issues resolved."),
+        ("Issue Tracker", "1 open (ISS-7)", "2 open (ISS-7, ISS-8)", ". Earlier: open (ISS-8)."),
+    ],
+)
+def test_only_a_figure_of_the_same_thing_is_superseded(applied, title, canonical, older, added):
+    result = applied(section(title, f"- {canonical}", f"- {older}"))
+    assert result == section(title, f"- {canonical}{added}")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["| Day | Title |", "|-|-|", *(f"| 4/{day} | issue {day} |" for day in range(1, 8))],
+        [f"- Issue {day}\n  - opened by {day}0 readers" for day in range(1, 8)],
+    ],
+)
+def test_a_fold_that_blurs_columns_or_nesting_waits_for_a_person(project, applied, lines):
+    text = section("Recent Newsletters", *lines)
+    assert applied(text) == text
+    assert not project.scan().only("section-drift").safe
 
 
 def test_counts_of_different_things_wait_for_a_person(project, applied):

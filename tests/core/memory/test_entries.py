@@ -230,3 +230,13 @@ def test_the_targets_are_other_sections_and_files_and_a_new_topic(project):
     session = project.write(INDEX, NESTED).write("memory/b.md", "# B\n- x\n").scan()
     targets = session.scan.stores["memory"].targets(session.entry("Keep").entries[0])
     assert targets == [(INDEX, "Later"), ("memory/b.md", "B"), ("memory/deploy.md", "")]
+
+
+def test_given_text_cannot_slip_in_a_further_item(project, given):
+    text = "## A\n- Deploys\n  - go through CI\n"
+    project.write(INDEX, text)
+    result = given("edit", entry="Deploys", text="- Deploys\n  - go through review")
+    assert result.code == 1 and "go through review" in result.err
+    assert project.read(INDEX) == text
+    assert given("edit", entry="Deploys", text="- Releases\n  * go through CI").code == 0
+    assert project.read(INDEX) == text.replace("Deploys", "Releases")

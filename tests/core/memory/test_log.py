@@ -82,3 +82,8 @@ def test_notify_runs_only_when_asked_and_may_fail(project, cli, flags, status):
     assert project.has("sent") is bool(flags)
     if flags:
         assert project.read("sent") == f"-f {message_path()}\n"
+
+
+def test_a_heading_that_said_something_else_is_in_the_log(project, applied):
+    applied("## Calls (3 since May)\n- Bo\n\n## Calls (5 since June)\n- Al\n")
+    assert "- **Headings dropped:** Calls (3 since May)\n" in log(project)

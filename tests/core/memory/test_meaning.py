@@ -180,3 +180,15 @@ def test_names_that_a_merge_drops_are_shown(project):
     session = project.scan(eager("same"))
     card = session.card(session.only("duplicate"), texts={"merged": "Deploy as root"})
     assert "Drops “ship.sh”." in [note.text for note in card.notes]
+
+
+def test_equal_texts_whose_code_is_spaced_differently_wait_for_a_person(project, applied):
+    text = "## A\n- Split on `a  b`\n- Split on `a b`\n"
+    assert applied(text) == text
+    assert not project.scan().only("duplicate").safe
+
+
+def test_the_title_of_an_instruction_file_is_not_a_subject(project):
+    project.write("CLAUDE.md", "# Shopfront\n\n## Style\n- Use tabs\n")
+    project.write("AGENTS.md", "# Contributor handbook\n\n- Never use tabs\n")
+    assert project.scan().only("conflict")
