@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from textual import events
 from textual.keys import _character_to_key
@@ -42,7 +43,7 @@ async def press(pilot: Pilot, *keys: str, scan: bool = True) -> None:
         await settle(pilot, scan)
 
 
-async def until(pilot: Pilot, condition) -> None:
+async def until(pilot: Pilot, condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         if time.monotonic() > deadline:

@@ -47,11 +47,11 @@ PICTURES = (
     Picture("group", (*find("kind:cross-scope worker"), "space"), (170, 38)),
     Picture("edit", (*DUPLICATE, "e", '" It is valid for 3600 seconds."')),
     Picture("memory", (*find("kind:section-drift"), "a", *find("kind:duplicate-heading skills"))),
-    Picture("lesson", find("kind:graduate quote"), (170, 38)),
+    Picture("lesson", find("kind:graduate quote"), (170, 40)),
     Picture("every-entry", (*find("store:memory kind:conflict"), "v", "j")),
     Picture("accept-many", (*DUPLICATE, "A")),
     Picture("preview", (*DUPLICATE, "a", *CONFLICT, "2", "w")),
-    Picture("help", ("?",)),
+    Picture("help", ("?",), (140, 39)),
     Picture("light", (*SAFE, *CONFLICT), theme="light"),
     Picture("small", DUPLICATE, (80, 24)),
 )

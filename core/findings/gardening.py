@@ -85,7 +85,7 @@ def tending(entry: Entry) -> Tending:
     return Tending(
         id=finding_id("entry", str(entry.key.occurrence), entry),
         kind="entry",
-        reason="Nothing flags this entry. It can be corrected, deleted or moved.",
+        reason="Any entry can be corrected, deleted or moved, flagged or not.",
         entries=(entry,),
         **located(entry),
     )

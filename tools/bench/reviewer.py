@@ -30,7 +30,7 @@ from meditate.core.judge.local import models
 FINDINGS = 10_000
 PER_FILE = 10
 KEYS = 300
-PAINTS = 7
+PAINTS = 15
 SIZE = (40, 140)
 CLAIMS = Path(__file__).parents[1] / "data" / "claims" / "python.jsonl"
 MEDITATE = [sys.executable, "-c", "from meditate.tui.cli import main; main()"]
@@ -176,7 +176,10 @@ def measure(folder: Path) -> Iterator[tuple[str, float, float, str]]:
     write_shadow(folder / "project")
     review = [*MEDITATE, "review", str(folder / "project"), "--judge"]
     commands = [sys.executable, "-c", EMPTY_APP], [*review, "rules"]
-    paints = [[first_paint(command) for command in commands] for _ in range(PAINTS)]
+    # Both run from bytecode, as installed programs do; the first round writes it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+    paints = [[first_paint(command) for command in commands] for _ in range(PAINTS + 1)][1:]
     empty, ours = map(statistics.median, zip(*paints, strict=True))
     yield "first paint, times an empty app's", ours / empty, 2, f"{ours:.2f} s and {empty:.2f} s"
 

@@ -22,7 +22,7 @@ AIR = Line((), 0)
 
 _PIECE = re.compile(r" +|[^ ]+")
 _JOINT = re.compile(r"[^/:_、。-]+[/:_、。-]*|[/:_、。-]+")
-_HANGING = re.compile(r" *(?:[-*+] +|\d{1,3}[.)] +)?")
+_HANGING = re.compile(r" *(?:[-*+|] +|\d{1,3}[.)] +)?")
 
 
 @lru_cache(maxsize=512)

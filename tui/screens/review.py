@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -88,6 +89,7 @@ class ReviewScreen(Screen[None]):
         ]
         self._shown: tuple[object, ...] = ()
         self._gauged: tuple[object, ...] = ()
+        self._gauging = threading.Lock()
         self._changed_outside = False
 
     @property
@@ -176,7 +178,13 @@ class ReviewScreen(Screen[None]):
 
     async def _gauge(self, name: str) -> None:
         await asyncio.sleep(0.15)
-        measure = partial(bulk.gauges, self.review.ledger.stores[name], self.review.decisions)
+        wanted, store = self._gauged, self.review.ledger.stores[name]
+        decisions = self.review.decisions
+
+        def measure() -> list[tuple[str, str, str]]:
+            with self._gauging:  # on a large file, quick keys must not pile up threads
+                return bulk.gauges(store, decisions) if wanted is self._gauged else []
+
         try:
             gauges = await in_thread(measure)
         except MeditateError:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from meditate.core.errors import MeditateError
@@ -214,6 +216,7 @@ def test_the_palette_runs_a_command(drive, shop):
     @drive()
     async def app(pilot, screen):
         send(pilot.app, "ctrl+p")
+        await until(pilot, lambda: pilot.app.focused)
         for letter in "reject for good":
             send(pilot.app, letter)
         await until(
@@ -246,5 +249,7 @@ def test_bad_settings_are_named(reviewer, shop, settings, named):
         reviewer(**settings)
 
 
-def test_every_key_has_an_action():
+def test_every_key_has_an_action_and_its_id_in_the_manual():
+    manual = (Path(__file__).parents[3] / "docs" / "reviewing.md").read_text("utf-8")
     assert ACTIONS.keys() == KEYS.keys()
+    assert [id for id in KEYS if f"`{id}`" not in manual] == []
