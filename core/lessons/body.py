@@ -29,6 +29,7 @@ class Paragraph:
     label: str
     """What stands before the text on its first line."""
     text: str
+    listed: bool = False
 
 
 @dataclass(slots=True)
@@ -90,7 +91,10 @@ def read_body(file: TextFile, start: int) -> Body:
             continue
         if label := LABEL.match(line):
             part = parts[(label[1] or label[2] or label[3]).split()[0].lower()]
-            paragraph = Paragraph(index, index + 1, label[0], line[label.end() :])
+            # A list may start on the line of its label.
+            text = without_bullet(line[label.end() :])
+            paragraph = Paragraph(index, index + 1, line.removesuffix(text), text)
+            paragraph.listed = bool(BULLET.match(line[label.end() :]))
             part.paragraphs.append(paragraph)
             paragraph = None if label[2] else paragraph
         elif not without_note(line)[0] or _NO_PROSE.match(line):
@@ -100,6 +104,7 @@ def read_body(file: TextFile, start: int) -> Body:
         else:
             text = without_bullet(line)
             paragraph = Paragraph(index, index + 1, line.removesuffix(text), text)
+            paragraph.listed = bool(BULLET.match(line))
             part.paragraphs.append(paragraph)
         index += 1
     for paragraph in (paragraph for part in parts.values() for paragraph in part.paragraphs):

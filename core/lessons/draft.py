@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from meditate.core.errors import Refused
 from meditate.core.lessons.body import is_fence
 from meditate.core.lessons.lesson import Lesson
-from meditate.core.markdown import without_bullet
+from meditate.core.lessons.phrases import with_stop
+from meditate.core.markdown import BULLET, without_bullet
 from meditate.core.operations import Move, Target
 from meditate.core.text import unwrap
 from meditate.core.textfile import split_lines
@@ -65,7 +66,7 @@ class Draft(NamedTuple):
         """With a text that a person or an agent typed, in the form that the text has."""
         lines = split_lines(_ATTRIBUTION.sub("", typed).strip())
         fence = next((i for i, line in enumerate(lines) if is_fence(line)), len(lines))
-        prose = without_bullet(unwrap(" ".join(lines[:fence])))
+        prose = _as_one_rule(lines[:fence])
         if fence < len(lines):
             indent = len(lines[fence]) - len(lines[fence].lstrip())
             code = [line[:indent].lstrip() + line[indent:] for line in lines[fence:]]
@@ -76,6 +77,16 @@ class Draft(NamedTuple):
         if self.strategy in (Strategy.EXAMPLE, Strategy.EXISTING):
             return Draft(self.target, Strategy.RULE, prose)
         return self._replace(text=prose)
+
+
+def _as_one_rule(lines: Sequence[str]) -> str:
+    """Several items become its sentences, since their bullets would be stray marks in a line."""
+    text = ""
+    for line in lines:
+        if BULLET.match(line) and text.strip() and not text.rstrip().endswith(":"):
+            text = with_stop(text.rstrip())
+        text += f" {without_bullet(line)}"
+    return unwrap(text)
 
 
 def attribution(ids: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from meditate.core.lessons.guide import Guide, Rule, Section
 from meditate.core.lessons.lesson import Lesson
 from meditate.core.lessons.phrases import (
     PROHIBITS,
+    as_command,
     bare,
     is_gerund,
     lower_first,
@@ -19,7 +20,7 @@ from meditate.core.lessons.phrases import (
     with_stop,
 )
 from meditate.core.lessons.style import Style, style_of
-from meditate.core.markdown import BULLET, cells
+from meditate.core.markdown import cells
 from meditate.core.operations import Target
 from meditate.core.text import content_words, overlap, sentences, words
 from meditate.core.wording import missing_details
@@ -57,20 +58,20 @@ Offer = tuple[int, Draft] | None
 
 class _Writer:
     def __init__(self, lessons: Sequence[Lesson], guide: Guide, section: Section) -> None:
-        self.guide, self.section = guide, section
+        self.lessons, self.guide, self.section = lessons, guide, section
         self.style = style_of(guide, section)
         self.target = Target(guide.file.path, section.name)
         lesson = max(lessons, key=_completeness)
         self.body = body = lesson.body
-        self.context = " ".join([*(x.body.prose for x in lessons), guide.text_of(section)])
+        self.context = "\n".join([*(x.story for x in lessons), guide.text_of(section)])
         self.title = upper_first(lesson.title)
-        advice = self._advice()
+        advice = " ".join(map(as_command, sentences(self._advice())))
         self.correct = upper_first(timeless(advice, _ADVICE_WIDTH) or advice)
         for other in lessons:  # what only another lesson of the group knows must not be lost
             for sentence in sentences(timeless(other.body.correct.lead, _ADVICE_WIDTH)):
                 if missing_details(sentence, [self.title, self.correct]):
                     self.correct = f"{with_stop(self.correct)} {sentence}".lstrip(". ")
-        self.wrong = bare("".join(sentences(body.wrong.lead)[:1]))
+        self.wrong = bare(as_command("".join(sentences(body.wrong.lead)[:1])))
         self.why = timeless(body.why.lead, 0)
 
     def rule(self) -> Offer:
@@ -85,6 +86,12 @@ class _Writer:
         listed = [section for section in self.guide.sections if section.negative]
         section = self.section if self.section.negative or not listed else listed[-1]
         style = style_of(self.guide, section)
+        prohibits = bool(PROHIBITS.match(self.title)) and section.negative
+        suits = 5 if self.section.negative else 2 * (prohibits or not self.correct)
+        if section is not self.section:
+            row = _Writer(self.lessons, self.guide, section).row()
+            if row and row[0]:  # the file keeps its anti-patterns in a table
+                return suits, row[1]
         if PROHIBITS.match(mistake) or (section.negative and not style.prohibition):
             lead = upper_first(mistake)
         elif PROHIBITS.match(self.title) and not narrates(self.title):
@@ -93,8 +100,6 @@ class _Writer:
             lead = f"Avoid {self._lower(mistake)}"
         remedy = self.correct or self.why
         text = style.led(lead, remedy, self.context) if remedy else style.alone(lead)
-        prohibits = bool(PROHIBITS.match(self.title)) and section.negative
-        suits = 5 if self.section.negative else 2 * (prohibits or not self.correct)
         target = Target(self.target.path, section.name)
         return suits, Draft(target, Strategy.ANTI_PATTERN, style.sign + style.finished(text))
 
@@ -174,7 +179,7 @@ class _Writer:
     def _advice(self) -> str:
         """The first paragraph of the correct approach, or its list as one sentence."""
         paragraphs = [paragraph for paragraph in self.body.correct.paragraphs if paragraph.text]
-        steps = [p for p in paragraphs if BULLET.fullmatch(p.label)]
+        steps = [p for p in paragraphs if p.listed]
         lead = paragraphs[0].text if paragraphs and paragraphs[0] not in steps else ""
         if not steps or (lead and not lead.endswith(":")):
             return lead

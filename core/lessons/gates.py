@@ -24,6 +24,7 @@ from meditate.core.lessons.guide import (
 )
 from meditate.core.lessons.header import read_header
 from meditate.core.lessons.lesson import archived, trace
+from meditate.core.lessons.phrases import plainly
 from meditate.core.lessons.placing import Batch, anchor_of, placed
 from meditate.core.markdown import Block, cells, read_blocks
 from meditate.core.text import content_words, normalise, shorten, unwrap
@@ -57,7 +58,7 @@ def relation(text: str, words: frozenset[str], other: str, theirs: frozenset[str
     shared = len(words & theirs)
     if not shared or shared < _WORTH_COMPARING * min(len(words), len(theirs)):
         return Relation.DISTINCT
-    if verdict := by_rules(text, other):
+    if verdict := by_rules(plainly(text), plainly(other)):
         if verdict.relation is Relation.A_CONTAINS_B and 2 * len(theirs) < len(words):
             return Relation.DISTINCT  # it quotes a short rule and says much more
         return Relation.SAME if verdict.merges else verdict.relation

@@ -37,7 +37,6 @@ from meditate.core.textfile import TextFile, split_lines
 from meditate.core.wording import fold
 
 if TYPE_CHECKING:
-
     from meditate.core.edits import Edits
     from meditate.core.findings.card import CodeRef
     from meditate.core.given import Line

@@ -13,7 +13,7 @@ from meditate.core.judge.protocols import Relation, Verdict
 from meditate.core.judge.rules import by_rules
 from meditate.core.lessons.guide import Rule
 from meditate.core.lessons.lesson import Lesson
-from meditate.core.lessons.phrases import PROHIBITS, lower_first, with_stop
+from meditate.core.lessons.phrases import PROHIBITS, lower_first, plainly, with_stop
 from meditate.core.matching.pairs import literal_pairs
 from meditate.core.matching.policy import Match
 from meditate.core.text import content_words, overlap, sentences
@@ -44,7 +44,8 @@ def literal_matches(
     lessons: Sequence[Lesson], rules: Sequence[Rule], set_apart: Container[str]
 ) -> list[Match]:
     """What the rules alone can tell, part by part. A is a lesson."""
-    facets = [facet for entry in (*lessons, *rules) for facet in _facets(entry) if facet.text]
+    found = (facet for entry in (*lessons, *rules) for facet in _facets(entry) if facet.text)
+    facets = [facet._replace(text=plainly(facet.text)) for facet in found]
     matches: dict[tuple[Entry, Entry], Match] = {}
     for first, second in literal_pairs([facet.text for facet in facets]) if lessons else ():
         a, b = facets[first], facets[second]

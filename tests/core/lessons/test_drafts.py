@@ -292,3 +292,36 @@ def test_details_that_the_draft_leaves_out_are_shown(castle):
     session = advise(castle, "quote", "Quote deploy paths.\n\nCheck with `sh -n`.").scan()
     notes = session.card(session.only("graduate")).notes
     assert "Leaves out “sh -n”." in [note.text for note in notes]
+
+
+def test_a_list_may_start_on_the_line_of_its_label(castle):
+    steps = "1. Quote the deploy paths\n2. Run it"
+    add_lesson(castle, text=body(correct=steps, why="Spaces split values."))
+    rule = "- Quote the deploy paths; run it. Spaces split values."
+    assert f"{rule} {FROM}" in written(castle, "## S\n")
+
+
+@pytest.mark.parametrize(
+    ("told", "rule"),
+    [
+        ('Used `"$a"` and then retried the deploy.', 'Use `"$a"` and then retry the deploy.'),
+        ("We wrapped the deploy paths in quotes.", "Wrap the deploy paths in quotes."),
+        ("Quoted deploy paths are safe.", "Quoted deploy paths are safe."),
+    ],
+)
+def test_what_was_done_becomes_what_to_do(castle, told, rule):
+    advise(castle, "quote", told, title="Our deploy broke")
+    assert written(castle, "## S\n") == f"## S\n\n- {rule} {FROM}\n"
+
+
+def test_a_mistake_that_was_made_becomes_one_to_avoid(castle):
+    add_lesson(castle, text=body(wrong="Passed `$dir` bare.", correct="Quote deploy paths."))
+    assert "- Do not pass `$dir` bare" in written(castle, "## Avoid\n\n- Do not rush.\n", "Avoid")
+
+
+def test_an_anti_pattern_joins_the_table_of_them(castle):
+    skill = (
+        "## S\n\n- Tag it.\n\n## Anti-Patterns\n\n| Mistake | Instead |\n|-|-|\n| Rush | Wait |\n"
+    )
+    row = f"| Passing `$dir` to `rsync` bare | Quote every path in a deploy script {FROM} |\n"
+    assert written(add_lesson(castle, title="Never leave paths bare"), skill) == skill + row

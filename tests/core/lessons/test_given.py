@@ -190,3 +190,15 @@ def test_a_lessons_folder_outside_the_project_is_named_and_not_read(project, cli
     assert "outside the project" in cli("scan", project).out
     assert cli("apply", project).code == 0
     assert project.read("MEMORY.md") == "## A\n\n- Twice.\n"
+
+
+def test_several_items_become_one_rule_without_stray_bullets(castle, cli):
+    line = graduate(text="- Quote every path\n  - Check `$dir` first.")
+    assert cli("apply", add_lesson(castle), lines=[line]).code == 0
+    assert "\n- Quote every path. Check `$dir` first. <!--" in castle.read(SKILL)
+
+
+def test_insisting_on_a_rule_makes_no_second_one(castle, refusal):
+    advice = "Always build carts with the factory fixtures."
+    assert advise(castle, "quote", advice).scan().only("duplicate")
+    assert "already says it" in refusal(graduate(text=advice))
