@@ -24,7 +24,8 @@ _BREAK = re.compile(r"(?P<label>:[*_]* | [—–-] )|,? (?:and|plus) |[,;] | [+�
 NEUTRAL = content_words(
     "since daily weekly monthly explainer article skill post piece total count built shipped "
     "published written topic category covering including list latest last new newest recent "
-    "recently added current currently now far date balance address wallet issue tracker"
+    "recently added current currently now far date balance address wallet issue tracker "
+    "status state summary update output"
 )
 """Words that any summary may use, and that do not say what a clause is about."""
 
@@ -114,3 +115,16 @@ def gist(text: str) -> tuple[str, ...]:
 def without_figures(text: str) -> str:
     pairs = zip(WORD.findall(text), masked(text), strict=True)
     return " ".join(word for word, token in pairs if token != FIGURE)
+
+
+def sum_up_different_things(a: str, b: str) -> bool:
+    """Such as `Frontend: 3 open` and `Backend: 7 open`."""
+    first, second = _subject(a), _subject(b)
+    return bool(first and second) and first.isdisjoint(second)
+
+
+@lru_cache(maxsize=4096)
+def _subject(summary: str) -> frozenset[str]:
+    opening = next(clauses(summary))
+    named = opening.is_label and FIGURE not in masked(opening.text)
+    return frozenset(gist(opening.text) if named else ()) - set(map(stem, STATES))

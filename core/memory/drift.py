@@ -14,13 +14,15 @@ from meditate.core.findings.card import Card, Note, Tweaks
 from meditate.core.findings.simple import Flag
 from meditate.core.given import Line
 from meditate.core.ledger import View
+from meditate.core.markdown import BULLET
+from meditate.core.memory.clauses import sum_up_different_things
 from meditate.core.memory.discovery import is_index
 from meditate.core.memory.document import STORE, MemoryDocument, Section
 from meditate.core.memory.entry import MemoryEntry, memory_entry, row_cells, row_text
 from meditate.core.memory.folding import Folded, fold_summary, fold_whole
 from meditate.core.memory.headings import base_title
 from meditate.core.memory.policy import MemoryMerge
-from meditate.core.memory.render import fitted_cells
+from meditate.core.memory.render import defused, fitted_cells
 from meditate.core.memory.summaries import (
     Kind,
     count_rank,
@@ -61,7 +63,10 @@ class Drift(MemoryMerge):
     def operations(
         self, view: View, keeper: Entry, removed: Sequence[Entry], text: str | None
     ) -> list[Operation]:
-        text = self.folded(keeper, removed).text if text is None else text
+        if text is None:
+            text = self.folded(keeper, removed).text
+            # A first row of “12” makes “12. …”, whose number must not pass for a bullet.
+            text = defused(text) if BULLET.match(text) else text
         merges = super().operations(view, keeper, removed, text)
         return [*merges, Repair(STORE, POINTER_DEDUPE, self.path)]
 
@@ -154,6 +159,8 @@ def _versions(blocks: Sequence[MemoryEntry], kind: Kind) -> Iterator[list[Memory
         rivals = [group for mark in marks for group in marked[mark]]
         if kind is Kind.WALLET:
             rivals = [group for group in rivals if not on_other_chains(group[0].text, entry.text)]
+        elif kind is not Kind.LESSONS:
+            rivals = [g for g in rivals if not sum_up_different_things(g[0].text, entry.text)]
         group = min(rivals, key=lambda group: group[0].line, default=[])
         if not group:
             groups.append(group)

@@ -83,10 +83,7 @@ def _own_content(lines: Sequence[str], spans: Sequence[Section]) -> list[str]:
     runs = [[unit] for unit in _units(lines, spans[0])]
     seen = {run[0].identity for run in runs}
     homes = {run[0].group: run for run in runs}
-    for unit in (unit for span in spans[1:] for unit in _units(lines, span)):
-        if unit.identity in seen:
-            continue
-        seen.add(unit.identity)
+    for unit in (unit for span in spans[1:] for unit in _new_units(lines, span, seen)):
         if unit.group and unit.group in homes:
             homes[unit.group].append(unit)
             continue
@@ -108,6 +105,20 @@ def _own_content(lines: Sequence[str], spans: Sequence[Section]) -> list[str]:
             result += [*gap, *shifted(lines[unit.start : unit.end], inset)]
             previous = unit
     return result
+
+
+def _new_units(lines: Sequence[str], span: Section, seen: set[Hashable]) -> Iterator[_Unit]:
+    """A list stays after a new block that precedes it, which may say what the list is."""
+    preface: int | None = None
+    for unit in _units(lines, span):
+        new = unit.identity not in seen
+        seen.add(unit.identity)
+        if not unit.group:
+            preface = unit.start if new else None
+        elif preface and unit.group[:2] == ("", "list"):
+            unit = unit._replace(group=(preface, *unit.group[1:]))
+        if new:
+            yield unit
 
 
 def _first_line(spans: Sequence[Section], unit: _Unit) -> int:

@@ -94,6 +94,8 @@ def test_the_canonical_block_stays_with_what_only_the_others_say(applied, title,
         section("Wallet", "- 0xaa11 on Base: 1 ETH", "- 0xaa11 on Arbitrum: 2 ETH"),
         section("Issue Tracker", "- ISS-1 open: 2 fixed tests", "- ISS-2 open: login is slow"),
         section("Wallet", "- 0xaa11 received 5 ETH on 3/1", "- 0xaa11 received 7 ETH on 3/5"),
+        section("Issue Tracker", "- Frontend: 3 open, 5 resolved", "- Backend: 7 open"),
+        section("Recent Articles", "- Blog: 37 daily", "- Substack: 12 daily"),
         section("Issue Tracker", "- Open: ISS-1", "- Resolved: ISS-2"),
         section("Known Follow-ups", "- 3 daily checks", "- 4 daily reports"),
     ],
@@ -171,6 +173,11 @@ def test_six_newsletters_are_fine_and_seven_are_not(applied):
     assert applied(six) == six
     folded = "- " + ". ".join(row[2:] for row in rows)
     assert applied(section("Recent Newsletters", *rows)) == section("Recent Newsletters", folded)
+
+
+def test_a_fold_that_starts_like_a_numbered_item_keeps_its_number(applied):
+    result = applied(section("Recent Newsletters", *(f"- {n}" for n in range(17, 10, -1))))
+    assert result == section("Recent Newsletters", "- 17\\. 16. 15. 14. 13. 12. 11")
 
 
 def test_strict_is_the_literal_rule_and_still_folds(project, cli, applied):

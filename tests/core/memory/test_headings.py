@@ -127,3 +127,10 @@ def test_pointer_dedupe_follows_a_rewrite_unless_it_was_rejected(project):
             session.decide("duplicate-pointer", "reject")
         session.decide("duplicate-heading").write()
         assert project.read(INDEX).count("[P]") == left
+
+
+def test_a_list_stays_with_the_sentence_that_says_what_it_is(applied):
+    rejected = "We decided against these.\n- Redis\n- Kafka\n"
+    assert applied(f"## Stack\n- Postgres\n\n## Stack\n{rejected}") == (
+        f"## Stack\n- Postgres\n\n{rejected}"
+    )
