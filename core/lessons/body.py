@@ -12,7 +12,8 @@ from meditate.core.text import without_note
 from meditate.core.textfile import TextFile
 
 FREE = ""
-_NAMES = r"problem|wrong(?: approach)?|correct(?: approach)?|why|merged|archived"
+_SYNONYMS = {"symptom": "problem", "solution": "correct", "fix": "correct", "reason": "why"}
+_NAMES = "|".join(["problem|(?:wrong|correct)(?: approach)?|why|merged|archived", *_SYNONYMS])
 LABEL = re.compile(
     rf"\s*(?:[-*+❌✅]\s+)?(?:\*\*|__)({_NAMES})(?::(?:\*\*|__)|(?:\*\*|__):?)[ \t]*"
     rf"|#{{1,6}}\s+({_NAMES}):?\s*$"
@@ -90,7 +91,8 @@ def read_body(file: TextFile, start: int) -> Body:
             paragraph, index = None, fences[index]
             continue
         if label := LABEL.match(line):
-            part = parts[(label[1] or label[2] or label[3]).split()[0].lower()]
+            name = (label[1] or label[2] or label[3]).split()[0].lower()
+            part = parts[_SYNONYMS.get(name, name)]
             # A list may start on the line of its label.
             text = without_bullet(line[label.end() :])
             paragraph = Paragraph(index, index + 1, line.removesuffix(text), text)

@@ -59,12 +59,14 @@ class Citations:
         return {path: value for path in paths if (value := self.fingerprint(path))}
 
     def fingerprint(self, path: str) -> str | None:
-        """None if the project has no such path; empty for a folder or a file too large to read."""
+        """None if the project has no such path; empty for a URL, a folder or a huge file."""
         if path not in self._known:
             self._known[path] = self._measure(path.replace("\\", "/"))
         return self._known[path]
 
     def _measure(self, path: str) -> str | None:
+        if path.startswith(("https://", "http://")):
+            return ""
         try:
             data = self._files.read(path)
         except Unreadable:

@@ -23,7 +23,7 @@ from meditate.core.lessons.style import Style, style_of
 from meditate.core.markdown import cells
 from meditate.core.operations import Target
 from meditate.core.text import content_words, overlap, sentences, words
-from meditate.core.wording import missing_details
+from meditate.core.wording import is_placeholder, missing_details
 
 _RULE_WIDTH = 190
 _ADVICE_WIDTH = 150
@@ -31,6 +31,7 @@ _EXPANDS_FROM = 0.4
 _EXPANDS_ANYWAY_FROM = 0.65
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _POINTS_BACK = re.compile(r"(?:\S+ ){1,2}(?:it|them|this|that|these|those|one)\b")
+_REFERENCE = re.compile(r"(?:See |https?://)")
 _COLUMNS = {
     "wrong": r"don['’]?t|do not|avoid|wrong|bad|mistake|anti-?pattern|never|instead of|^not$",
     "why": r"why|reason|cause|rationale|because",
@@ -72,7 +73,8 @@ class _Writer:
                 if missing_details(sentence, [self.title, self.correct]):
                     self.correct = f"{with_stop(self.correct)} {sentence}".lstrip(". ")
         self.wrong = bare(as_command("".join(sentences(body.wrong.lead)[:1])))
-        self.why = timeless(body.why.lead, 0)
+        why = re.sub(r"^[Bb]ecause ", "", timeless(body.why.lead, 0))
+        self.why = "" if is_placeholder(why) or _REFERENCE.match(why) else upper_first(why)
 
     def rule(self) -> Offer:
         if self.section.negative and self._mistake():
@@ -186,7 +188,7 @@ class _Writer:
         return f"{lead} {'; '.join(self._lower(bare(step.text)) for step in steps)}".strip()
 
     def _statement(self, style: Style) -> str:
-        if not self.correct:
+        if not self.correct or (style.bold and words(self.correct) == words(self.title)):
             return style.alone(self._reasoned(self.title, _RULE_WIDTH))
         if style.bold and not narrates(self.title):
             return self._reasoned(style.led(self.title, self.correct, self.context), _RULE_WIDTH)
@@ -204,6 +206,8 @@ class _Writer:
         """Whether the correct approach says what it is about, without the title."""
         if not self.correct or narrates(self.title):
             return bool(self.correct)
+        if _CODE_SPAN.fullmatch(bare(self.correct)):
+            return False
         title = content_words(self.title)
         shared = len(title & content_words(self.correct))
         if shared and len(self.correct) + len(self.why) <= _RULE_WIDTH:
@@ -214,10 +218,10 @@ class _Writer:
         """With the reason, if there is room for it."""
         if not self.why or len(text) + len(self.why) > width:
             return text
-        why = re.sub(r"^Because ", "", self.why)
+        why = self.why
         if len(sentences(text)) > 1 or any(joint in text for joint in (": ", " — ", "; ", ":**")):
             if self.style.stop:
-                return f"{with_stop(text)} {upper_first(why)}"
+                return f"{with_stop(text)} {why}"
             return f"{bare(text)} ({self._lower(bare(why))})"
         return f"{bare(text)}{self.style.joint}{self._lower(why)}"
 

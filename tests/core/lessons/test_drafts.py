@@ -325,3 +325,27 @@ def test_an_anti_pattern_joins_the_table_of_them(castle):
     )
     row = f"| Passing `$dir` to `rsync` bare | Quote every path in a deploy script {FROM} |\n"
     assert written(add_lesson(castle, title="Never leave paths bare"), skill) == skill + row
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        (f"**Problem:** It hangs.\n\n**Fix:** {SHORT}.", f"{SHORT}."),
+        (f"## Problem\nIt hangs.\n\n## Solution\n{SHORT}.", f"{SHORT}."),
+        (body(correct=f"{SHORT}.", why="N/A"), f"{SHORT}."),
+        (body(correct=f"{SHORT}.", why="See the wiki page on it."), f"{SHORT}."),
+        (body(correct=f"{SHORT}.", why="because spaces split"), f"{SHORT}: spaces split."),
+        (body(correct="`deploy --quote paths`"), "Quote deploy paths: `deploy --quote paths`."),
+    ],
+)
+def test_lessons_as_people_fill_them_in_make_rules_that_read_well(castle, text, rule):
+    assert written(add_lesson(castle, text=text), "## S\n") == f"## S\n\n- {rule} {FROM}\n"
+
+
+def test_a_bold_lead_in_is_not_said_twice(castle):
+    advise(castle, "quote", "Quote deploy paths.", title="Quote deploy paths")
+    assert written(castle, "## S\n- **A** — one\n").endswith(f"- **Quote deploy paths** {FROM}\n")
+
+
+def test_a_cited_url_is_not_a_missing_file(castle):
+    assert add_lesson(castle, citations=["https://example.com/a"]).scan().only("graduate")
