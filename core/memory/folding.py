@@ -81,6 +81,8 @@ class _Folding:
         self.exact = True
         self._canonical = set(gist(f"{text} {heading}"))
         self._heading = set(gist(heading))
+        self._whole = set(self._heading)
+        """Words by which a label names the whole summary, and so sets nothing apart."""
         self._kind = kind
         self._counted = kind in (Kind.COUNTED, Kind.OTHER)
         self._known = _Known(text)
@@ -100,7 +102,7 @@ class _Folding:
         parts = list(clauses(sentence))
         if self._counted and self._opening and parts[0].is_label and parts[1:]:
             # Whatever introduces the count by which the blocks compete names the same thing.
-            self._heading |= set(gist(parts[0].text))
+            self._whole |= set(gist(parts[0].text))
         new = [(clause, rest) for clause in parts if (rest := self._new_part(clause))]
         if not new:
             return self.text
@@ -155,7 +157,7 @@ class _Folding:
         )
 
     def _about(self, label: str) -> set[str]:
-        return set(gist(label)) - self._heading
+        return set(gist(label)) - self._whole
 
     def _new_part(self, clause: Clause) -> str:
         """What a clause says that the text lacks, without the figures that are superseded."""

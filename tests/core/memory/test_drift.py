@@ -118,6 +118,7 @@ def test_tables_and_independent_items_are_not_drift(project, applied, text):
             "35 daily. Best was Zig (Apr 10).",
             " Best was Zig (Apr 10).",
         ),
+        ("Recent Articles", "37 daily: Go", "35 daily on Kalshi: Go", ". Earlier: on Kalshi."),
         ("Skills Built", "3 since 3/24: a, b", "2 since 3/24; broken: b", ". Earlier: broken: b."),
         (
             "Skills Built",
