@@ -15,6 +15,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from meditate.core.review.drafts import Drafts
 from meditate.core.review.scanner import Opener, Scanner
 from meditate.core.scope import Scope
 from meditate.core.text import counted
@@ -37,6 +38,7 @@ class ReviewApp(App[Any]):
         findings: bytes | None = None,
         escalated: bool = False,
         opener: Opener | None = None,
+        throwaway: bool = False,
     ) -> None:
         """Raises MeditateError if the settings name a key or a theme that there is not."""
         keymap, theme = Keymap(scope.settings.keys), theme_named(scope.settings.theme)
@@ -49,10 +51,11 @@ class ReviewApp(App[Any]):
         self.animation_level = "none"
         self.scanner = Scanner(scope, findings, escalated, opener)
         self._reviewer_keys = keymap
+        self._drafts = Drafts(scope.root, wanted=not throwaway)
 
     def get_default_screen(self) -> Screen[None]:
         self._restyle()
-        self.main = ReviewScreen(self.scanner, self._reviewer_keys)
+        self.main = ReviewScreen(self.scanner, self._reviewer_keys, self._drafts)
         return self.main
 
     def on_mount(self) -> None:
@@ -110,9 +113,11 @@ class ReviewApp(App[Any]):
         await self.main.action_do("quit")
 
 
-def run_review(scope: Scope, *, findings: bytes | None = None, escalated: bool = False) -> int:
+def run_review(
+    scope: Scope, *, findings: bytes | None = None, escalated: bool = False, throwaway: bool = False
+) -> int:
     """Open the reviewer, then print what it wrote. Returns the exit code."""
-    app = ReviewApp(scope, findings=findings, escalated=escalated)
+    app = ReviewApp(scope, findings=findings, escalated=escalated, throwaway=throwaway)
     # Or a scan in the background keeps each key waiting several times 5 ms for the interpreter.
     sys.setswitchinterval(0.0005)
     # A full collection stalls the screen for 0.2 s with 10,000 findings, so make them rare.
@@ -128,7 +133,7 @@ def run_review(scope: Scope, *, findings: bytes | None = None, escalated: bool =
 def report(app: ReviewApp) -> int:
     main, scanner = app.main, app.scanner
     lines = ["\n\n".join(main.written) or "Nothing was written."]
-    if (count := len(main.review.ledger.decisions)) and not main.drafts.problem:
+    if (count := len(main.review.ledger.decisions)) and main.drafts.kept:
         lines.append(f"Kept for next time: {counted(count, 'unwritten decision')}.")
     problems = [problem for problem in (scanner.judge_problem, main.failure) if problem]
     with suppress(OSError):  # the terminal may be gone

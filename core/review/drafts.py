@@ -23,12 +23,18 @@ VERSION = 1
 
 
 class Drafts:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, wanted: bool = True) -> None:
+        """They are not `wanted` for a project that goes when its review ends."""
+        self._wanted = wanted
         # With the version in its name, a file of another release is neither misread nor replaced.
         name = f"{digest(os.path.realpath(root))}.v{VERSION}.jsonl"
         self.file = state_folder() / "drafts" / name
         self.problem = ""
         """Why the last change could not be kept, as a sentence."""
+
+    @property
+    def kept(self) -> bool:
+        return self._wanted and not self.problem
 
     def load(self) -> dict[str, Mark]:
         """A line that cannot be read costs only its own decision."""
@@ -41,7 +47,7 @@ class Drafts:
         return {id: mark for id, mark in marks.items() if mark != UNMARKED}
 
     def save(self, marks: Mapping[str, Mark]) -> None:
-        if not marks:
+        if not marks or not self._wanted:
             return
         lines = "".join(f"\n{json.dumps(_encoded(id, mark))}" for id, mark in marks.items())
         try:

@@ -79,7 +79,7 @@ async def leave(screen: ReviewScreen) -> None:
             screen.review.discard()
         screen.app.exit()
 
-    await screen.ask(confirm_quit(count, kept=not screen.drafts.problem), answered)
+    await screen.ask(confirm_quit(count, kept=screen.drafts.kept), answered)
 
 
 async def offer_drafts(screen: ReviewScreen) -> None:

@@ -25,7 +25,7 @@ from meditate.tui.commands.output import say
 @click.option("--escalated", is_flag=True, help="Show only the conflicts that were escalated.")
 def review(findings: str | None, escalated: bool, **options: Any) -> int:
     """Go through the findings, one key each (the default)."""
-    return _review(options, findings, escalated)
+    return _review(options, findings, escalated=escalated)
 
 
 @click.command()
@@ -46,10 +46,10 @@ def demo(judge: str | None, folder: str | None) -> int:
     _require_terminal()
     with tempfile.TemporaryDirectory(prefix="meditate-", ignore_cleanup_errors=True) as parent:
         copy_demo(Path(parent, "shop-api"))
-        return _review({"path": Path(parent, "shop-api"), "judge": judge})
+        return _review({"path": Path(parent, "shop-api"), "judge": judge}, throwaway=True)
 
 
-def _review(options: dict[str, Any], findings: str | None = None, escalated: bool = False) -> int:
+def _review(options: dict[str, Any], findings: str | None = None, **mode: bool) -> int:
     from meditate.core import api
     from meditate.core.judge.choose import check_name
 
@@ -61,7 +61,7 @@ def _review(options: dict[str, Any], findings: str | None = None, escalated: boo
 
     from meditate.tui.app import run_review
 
-    return run_review(scope, findings=data, escalated=escalated)
+    return run_review(scope, findings=data, **mode)
 
 
 def _require_terminal() -> None:

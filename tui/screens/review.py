@@ -56,12 +56,12 @@ class ReviewScreen(Screen[None]):
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
 
-    def __init__(self, scanner: Scanner, keymap: keys.Keymap) -> None:
+    def __init__(self, scanner: Scanner, keymap: keys.Keymap, drafts: Drafts) -> None:
         super().__init__()
         self.scanner = scanner
         self.scope = scope = scanner.scope
         self.keymap = keymap
-        self.drafts = Drafts(scope.root)
+        self.drafts = drafts
         self.review = Review(open_stores(Project(scope.root), scope), self.drafts)
         self.outline: Outline = Outline(self.review)
         self.card: Card | None = None
