@@ -21,9 +21,9 @@ from tools.train import claims
 STOCK_GRAPH = Path(__file__).with_name("stock-layer.onnx")
 OVERLAP = 0.95
 """ShadowFrog's own rule."""
-COSINE = 0.6
-ENTAILMENT = 0.5
-CONTRADICTION = 0.9
+COSINE = 0.527
+ENTAILMENT = 0.259
+CONTRADICTION = 0.956
 
 
 def overlap(a: str, b: str) -> float:

@@ -17,23 +17,22 @@ from tools.train.claims import Outcome, Pair, outcome
 
 LOST_AT_AN_EXIT = 0.005
 """The share of rightly found pairs that each early exit may cost."""
-SURE = 0.9
 MERGE = CONFLICT = 0.5
 
 
-def opinions(adapters: Path, pairs: list[Pair]) -> tuple[Floats, Floats]:
-    """Every exit's chances with the longer text first, and with the shorter first."""
+def opinions(adapters: Path, pairs: list[Pair]) -> Floats:
+    """Every exit's chances with the longer text first."""
     read, pool = tokens.Reader(str(models.COMPARER_TOKENIZER.path)), runtime.threads()
     network = Network(load_file(adapters), pool)
     ordered = [sorted((read(p.a), read(p.b)), key=len, reverse=True) for p in pairs]
-    shown = dict(enumerate([(a, b) for a, b in ordered] + [(b, a) for a, b in ordered]))
+    shown = dict(enumerate([(a, b) for a, b in ordered]))
     found = np.empty((len(shown), len(EXITS), len(CLASSES)), np.float32)
 
     def fill(batch: list[int]) -> None:
         found[batch] = cascade.opinions(network, [shown[i] for i in batch], ())
 
     list(pool.map(fill, cascade.batches(shown)))
-    return found[: len(pairs)], found[len(pairs) :]
+    return found
 
 
 def scaling(chances: Floats, labels: list[int]) -> tuple[float, list[float]]:
@@ -53,13 +52,11 @@ def scaling(chances: Floats, labels: list[int]) -> tuple[float, list[float]]:
 
 
 def calibrate(adapters: Path, pairs: list[Pair]) -> Decision:
-    forward, backward = opinions(adapters, pairs)
+    forward = opinions(adapters, pairs)
     labels = [outcome(pair.relation) for pair in pairs]
-    last = forward[:, -1]
-    unsure = coarse(last).max(1, keepdims=True) < SURE
-    final = coarse(np.where(unsure, cascade.both_orders(last, backward[:, -1]), last))
+    final = coarse(forward[:, -1])
     found = (final.argmax(1) == labels) & (final.argmax(1) != Outcome.DISTINCT)
     leave = np.quantile(forward[found, :-1, -1], 1 - LOST_AT_AN_EXIT, axis=0)
     digest = hashlib.sha256(adapters.read_bytes()).hexdigest()
     leaving = [round(chance, 4) for chance in leave.tolist()]
-    return Decision(digest, leaving, SURE, *scaling(final, labels), MERGE, CONFLICT)
+    return Decision(digest, leaving, *scaling(final, labels), MERGE, CONFLICT)

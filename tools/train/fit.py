@@ -12,9 +12,10 @@ import torch
 from torch import Tensor
 
 from meditate.core.judge.local import cascade, tokens
-from meditate.core.judge.local.layout import FLIP
 from tools.train.network import Network
 
+FLIP = [0, 2, 1, 3, 4]
+"""The order of the classes when A and B are exchanged."""
 SHARD = 8
 """Pairs of about one length that a thread takes at once."""
 SHARDS_A_STEP = 4

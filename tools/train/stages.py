@@ -87,7 +87,6 @@ def learn(taught: Weights) -> Weights:
     for example in chance.sample(extra, len(extra) // 2):
         example.flip()
     chance.shuffle(extra)
-    halves = extra[::2], extra[1::2]
-    epochs = [lambda n=n: fit.draw(examples, 1.4, chance) + halves[n % 2] for n in range(3)]
+    epochs = [lambda n=n: fit.draw(examples, 1.4, chance) + extra[n::2] for n in range(2)]
     fit.fit(student, epochs, rate=1e-3)
     return adapters(student)

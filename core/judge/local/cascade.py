@@ -1,4 +1,4 @@
-"""Spends on each pair what it needs: some layers, all of them, or all in both orders.
+"""Spends on each pair what it needs: a clearly distinct one leaves after some of the layers.
 
 Runs in a child process.
 """
@@ -14,8 +14,8 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from meditate.core.judge.local import models, runtime, tokens
-from meditate.core.judge.local.decision import Decision, coarse
-from meditate.core.judge.local.layout import ADAPTERS, CLASSES, EXITS, FIRST_ADAPTED, FLIP
+from meditate.core.judge.local.decision import Decision
+from meditate.core.judge.local.layout import ADAPTERS, CLASSES, EXITS, FIRST_ADAPTED
 from meditate.core.judge.local.network import Floats, Network, softmax
 from meditate.core.judge.local.worker import Job
 from meditate.core.judge.protocols import Relation, Verdict
@@ -62,10 +62,6 @@ def opinions(network: Network, pairs: Sequence[Pair], leave: Sequence[float]) ->
     return found
 
 
-def both_orders(forward: Floats, backward: Floats) -> Floats:
-    return softmax((np.log(forward + 1e-9) + np.log(backward[..., FLIP] + 1e-9)) / 2)
-
-
 def windows(text: tokens.Tokens, size: int) -> list[tokens.Tokens]:
     """Stretches that overlap by half and cover the text."""
     starts = [*range(0, len(text) - size, size // 2), len(text) - size]
@@ -104,14 +100,7 @@ class Cascade:
             yield from answers
 
     def _chances(self, pairs: list[Pair]) -> Floats:
-        chances = opinions(self._network, pairs, self._decision.leave)
-        early = (chances[:, :-1, -1] >= np.array(self._decision.leave, np.float32)).any(1)
-        last = chances[:, -1]
-        unsure = np.flatnonzero(~early & (coarse(last).max(1) < self._decision.sure))
-        if len(unsure):
-            backward = opinions(self._network, [(pairs[i][1], pairs[i][0]) for i in unsure], ())
-            last[unsure] = both_orders(last[unsure], backward[:, -1])
-        return last
+        return opinions(self._network, pairs, self._decision.leave)[:, -1]
 
     def _piecewise(self, longer: str, shorter: str) -> Verdict:
         """A short text, whole, against every stretch of a long one. Never `same`."""

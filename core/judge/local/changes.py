@@ -13,6 +13,8 @@ ALIKE = 0.6
 _WORD = re.compile(r"(?<![\w-])-{0,2}\w+(?:[./:'-]\w+)*|\w+|[<>!=]=|[<>]")
 _NUMBER = re.compile(r"(?<![\w.])v?((?:(?<!\S)-)?\d+(?:\.\d+)*)")
 _THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}(?!\d))")
+_MEASURE = re.compile(rf"{_NUMBER.pattern} ?([a-zA-Z%]+)")
+_KILO = re.compile(r"(?<![\w.])(\d{1,9}(?:\.\d+)?)k\b")
 _NAME = re.compile(r"^--?[a-zA-Z]|[A-Z]|\w[_./]\w|[a-z]\d")
 _CODE = re.compile(r"`([^`]+)`")
 _NEGATION = re.compile(r"(?:not|no|never|cannot|without|\w+n't)$")
@@ -23,13 +25,14 @@ _DIGITS = {word: str(value) for value, word in enumerate(_SPELLED.split())}
 
 def ruled_out(a: str, b: str) -> str:
     """What changed between the texts, as a reason; empty if nothing rules out a merge."""
+    a, b = (_KILO.sub(lambda m: f"{float(m[1]) * 1000:.0f}", text) for text in (a, b))
     a, b = (_THOUSANDS.sub("", text).replace("’", "'") for text in (a, b))
     words = _WORD.findall(a), _WORD.findall(b)
     lower = [[_DIGITS.get(w.lower(), w.lower()) for w in side] for side in words]
     matcher = SequenceMatcher(None, lower[0], lower[1], autojunk=False)
     shared = sum(block.size for block in matcher.get_matching_blocks())
     alike = shared >= ALIKE * min(map(len, lower))
-    if _figures_differ(_numbers(a), _numbers(b)):
+    if _a_figure_changed(a, b):
         return "the numbers differ"
     if not alike:
         return ""
@@ -52,6 +55,21 @@ def ruled_out(a: str, b: str) -> str:
 
 def _each_has_its_own(a: set[str], b: set[str]) -> bool:
     return bool(a - b and b - a)
+
+
+def _a_figure_changed(a: str, b: str) -> bool:
+    """As many numbers on either side, or numbers of one unit, and they disagree.
+
+    Other numbers may be a rule and an example of it, which is for the model to say.
+    """
+    first, second = _numbers(a), _numbers(b)
+    if not _figures_differ(first, second):
+        return False
+    units = [
+        {unit.lower().removesuffix("s") for figure, unit in _MEASURE.findall(text) if figure in own}
+        for text, own in ((a, first - second), (b, second - first))
+    ]
+    return len(first) == len(second) or bool(units[0] & units[1])
 
 
 def _figures_differ(a: set[str], b: set[str]) -> bool:

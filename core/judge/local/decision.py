@@ -32,8 +32,6 @@ class Decision:
     """The SHA-256 of the adapters that the rest was fitted to."""
     leave: list[float]
     """At each early exit, the chance of `distinct` from which a pair goes no further."""
-    sure: float
-    """Below this chance for its likeliest outcome, a pair is read in the other order too."""
     sharpness: float
     bias: list[float]
     merge: float

@@ -27,8 +27,6 @@ CLASSES = (
     Relation.CONFLICT,
     Relation.DISTINCT,
 )
-FLIP = [0, 2, 1, 3, 4]
-"""The classes' order when A and B are exchanged."""
 
 MATRICES = {
     "query": "attention.self.query_proj",
