@@ -19,6 +19,7 @@ CROSS_REFERENCES = "Cross-References"
 CROSS_FILES = 3
 """A claim that involves this many files lives in `_cross/`."""
 
+_LONGEST_NAME = 255 - len(".citation.lock")
 _SYMBOL_KIND = re.compile(r"^(?:class|interface|enum|trait|struct|protocol|module)\s+")
 _REMOVED = re.compile(r"[\s~—–-]{0,8}[\[(*_]{0,4}\bREMOVED\b.*$")
 _SLUG = re.compile(r"\w[\w.-]{0,99}")
@@ -46,7 +47,8 @@ def shadow_of(source: str) -> str | None:
     """None if no per-file shadow can stand for this source path."""
     path = posixpath.normpath(f"{FOLDER}/{source}.md")
     plain = not source.startswith("/") and not re.search(r'[<>:"|?*\x00-\x1f]', source)
-    return path if source and plain and is_per_file(path) else None
+    fits = all(len(name.encode(errors="replace")) <= _LONGEST_NAME for name in path.split("/"))
+    return path if source and plain and fits and is_per_file(path) else None
 
 
 def slug_of(path: str) -> str:

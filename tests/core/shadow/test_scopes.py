@@ -173,10 +173,10 @@ def test_apply_mends_back_links(project, cli, broken):
 
 def test_a_ref_out_of_the_store_is_flagged_and_never_followed(project):
     before = project.write(
-        CROSS, cross(CLAIM, ["../../x.py::f", "/etc/y::f", "_meta/z::f"])
+        CROSS, cross(CLAIM, ["../../x.py::f", "/etc/y::f", "_meta/z::f", "n" * 250 + "::f"])
     ).files()
     session = project.scan()
-    assert session.kinds == ["cross-link"] * 3
+    assert session.kinds == ["cross-link"] * 4
     session.accept_all().write()
     assert project.files() == before
 
