@@ -151,5 +151,5 @@ def entry_pane(view: View, title: str, entry: Entry, role: Role, against: str | 
 
 def likelihood(confidence: float) -> str:
     """A calibrated confidence in words."""
-    steps = ((1.0, "certain"), (0.9, "very likely"), (0.7, "likely"), (0.0, "possible"))
+    steps = ((1.0, "certain"), (0.9, "very likely"), (0.8, "likely"), (0.0, "possible"))
     return next(word for floor, word in steps if confidence >= floor)

@@ -25,7 +25,7 @@ ROUND = 128
 BATCH_TOKENS = 512
 
 Pair = tuple[tokens.Tokens, tokens.Tokens]
-TOO_LONG = Verdict(Relation.DISTINCT, 0.5, "too long to compare as a whole")
+TOO_LONG = Verdict(Relation.DISTINCT, 0.5, "Too long to compare as a whole.")
 
 
 def batches(pairs: dict[int, Pair]) -> Iterator[list[int]]:
