@@ -1,11 +1,13 @@
 """The code in the manual runs, and its links lead somewhere."""
 
 import re
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from meditate.core.stores import STORES
+from meditate.core.stores import STORES, Registered
 from meditate.tui.demo import copy_demo
 
 ROOT = Path(__file__).parents[1]
@@ -26,7 +28,8 @@ def test_the_api_example(tmp_path, monkeypatch):
 
 
 def test_the_example_of_a_fourth_store(project, cli, monkeypatch):
-    monkeypatch.setitem(STORES, "notes", run_example("architecture.md")["NotesStore"])
+    monkeypatch.setitem(sys.modules, "notes", SimpleNamespace(**run_example("architecture.md")))
+    monkeypatch.setitem(STORES, "notes", Registered("notes:NotesStore", ("NOTES.txt",)))
     project.write("NOTES.txt", "Uses 2 cores.\nIs fast.\nIs fast.\nUses 4 cores.\n")
     assert cli("apply", project).code == 0
     project.scan().decide("conflict", "b").write()

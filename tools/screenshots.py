@@ -39,7 +39,7 @@ def find(query: str) -> tuple[str, ...]:
 
 
 SAFE = ("A", "enter")
-DUPLICATE = find("kind:duplicate authenticate_user")
+DUPLICATE = find("kind:dup,near authenticate_user")
 CONFLICT = find("kind:conflict malformed")
 PICTURES = (
     Picture("duplicate", (*SAFE, *DUPLICATE), (140, 34)),
