@@ -111,6 +111,7 @@ class Judge:
     def close(self) -> None:
         """Stop at once. May be called from another thread."""
         self.closed = True
+        self.embedder.close()
         if self.comparer:
             self.comparer.close()
         self.cache.close()

@@ -31,3 +31,6 @@ class LexicalEmbedder:
                     vector[code % _DIMENSIONS] += weight if code >> 31 else -weight
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
         return vectors
+
+    def close(self) -> None:
+        pass

@@ -69,6 +69,9 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a text."""
 
+    def close(self) -> None:
+        """End any child process. May be called from another thread."""
+
 
 class Comparer(Protocol):
     version: str
