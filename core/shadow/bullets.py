@@ -108,11 +108,12 @@ def rewritten(entry: Discovery, tidying: bool = False) -> list[str]:
         head.append(f"{indent}{entry.metadata}")
         tail = {i: line for i, line in tail.items() if i != old.metadata_at and line.strip()}
     refs_changed = list(entry.refs) != old.refs
-    dropped = [at for at, dream in old.dreams_at.items() if dream not in entry.dreams]
+    old_dreams, new_dreams = set(old.dreams), set(entry.dreams)
+    dropped = [at for at, dream in old.dreams_at.items() if dream not in new_dreams]
     for at in [*dropped, *(old.refs_at if refs_changed else ())]:
         del tail[at]
     last = max([old.metadata_at or 0, *old.dreams_at])
-    dreams = [dream for dream in entry.dreams if dream not in old.dreams]
+    dreams = [dream for dream in entry.dreams if dream not in old_dreams]
     return [
         *text,
         *head,

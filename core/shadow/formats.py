@@ -53,7 +53,8 @@ def check_format(document: ShadowFile | CrossFile) -> Iterator[Finding]:
 
 
 def check_dream_links(entry: Discovery, exists: Callable[[str], bool]) -> Iterator[Finding]:
-    for dream in [dream for dream in entry.dreams if not exists(dream)][:_MOST_DREAM_LINKS]:
+    dangling = [dream for dream in dict.fromkeys(entry.dreams) if not exists(dream)]
+    for dream in dangling[:_MOST_DREAM_LINKS]:
         reason = f"It links to the dream {dream}, which is not in _dreams/."
         yield _entry_fix(entry, "dream-link", reason, DREAM_LINK, dream)
 
