@@ -6,19 +6,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from meditate.core.judge.local import cascade, models, runtime, tokens
 from meditate.core.judge.local.embedder import LocalEmbedder
-from meditate.core.judge.local.layout import LAYERS
-from meditate.core.judge.local.network import Floats, Network, softmax
+from meditate.core.judge.local.network import Floats
 from meditate.core.judge.protocols import DISTINCT, Question, Relation, Verdict
+from tools.bench import stock
 from tools.train import claims
 
-STOCK_GRAPH = Path(__file__).with_name("stock-layer.onnx")
 OVERLAP = 0.95
 """ShadowFrog's own rule."""
 COSINE = 0.527
@@ -38,12 +35,10 @@ def cosines(pairs: Sequence[Question | claims.Pair]) -> list[float]:
 
 
 class StockComparer:
-    """DeBERTa-v3-base as published, in 32 bits, on every pair in both directions.
-
-    It has the same graph, batching and threads as `local`, so it is quicker than a plain export.
-    """
-
     version = "stock"
+
+    def __init__(self, load: Callable[[], stock.Model] = stock.on_our_graph) -> None:
+        self._load = load
 
     def accepts(self, text: str) -> bool:
         return True
@@ -52,22 +47,7 @@ class StockComparer:
         """It has no process to end."""
 
     def chances(self, questions: Sequence[Question | claims.Pair]) -> Floats:
-        """Entailment, neutral and contradiction, by direction and question."""
-        pool, read = runtime.threads(), tokens.Reader(str(models.COMPARER_TOKENIZER.path))
-        network = Network({}, pool, STOCK_GRAPH)
-        weight, bias = network.base("classifier.weight"), network.base("classifier.bias")
-        half = tokens.WINDOW // 2 - 2
-        forward = [(read(q.a)[:half], read(q.b)[:half]) for q in questions]
-        pairs = dict(enumerate(forward + [(b, a) for a, b in forward]))
-        found = np.empty((len(pairs), 3), np.float32)
-
-        def fill(batch: list[int]) -> None:
-            ids, _, _, padding = tokens.batch([pairs[i] for i in batch])
-            x = network.run(range(LAYERS), network.embed(ids), padding)
-            found[batch] = softmax(network.pooled(x) @ weight.T + bias)
-
-        list(pool.map(fill, cascade.batches(pairs)))
-        return found.reshape(2, -1, 3)
+        return stock.chances(self._load(), questions)
 
     def compare(self, questions: Sequence[Question]) -> Iterator[tuple[int, Verdict]]:
         for index, (ab, ba) in enumerate(self.chances(questions).swapaxes(0, 1).tolist()):

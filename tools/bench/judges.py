@@ -1,4 +1,4 @@
-"""Quality, time and memory of five judges on the labelled pairs, and the time of a rescan.
+"""Quality, time and memory of the offline judges on the labelled pairs, and the time of a rescan.
 
 Run `python -m tools.bench.judges` from the checkout. It exits 1 if `local` misses a target.
 """
@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,12 +24,12 @@ from meditate.core.judge.local.comparer import LocalComparer
 from meditate.core.judge.local.embedder import LocalEmbedder
 from meditate.core.judge.protocols import DISTINCT, Question, Relation, Verdict
 from meditate.core.judge.rules import by_rules, swaps_a_name
-from tools.bench import baselines
+from tools.bench import baselines, stock
 from tools.bench.quality import Quality, calibration, quality
 from tools.train import claims
 
 SAME = Verdict(Relation.SAME, 1.0)
-STOCK = "stock entailment"
+STOCK, TUNED = "stock entailment", "stock, on our graph"
 
 
 def word_overlap(questions: list[Question]) -> list[Verdict]:
@@ -40,8 +41,8 @@ def cosine(questions: list[Question]) -> list[Verdict]:
     return [SAME if c >= baselines.COSINE else DISTINCT for c in baselines.cosines(questions)]
 
 
-def stock(questions: list[Question]) -> list[Verdict]:
-    return [verdict for _, verdict in baselines.StockComparer().compare(questions)]
+def entailment(load: Callable[[], stock.Model], questions: list[Question]) -> list[Verdict]:
+    return [verdict for _, verdict in baselines.StockComparer(load).compare(questions)]
 
 
 def rules(questions: list[Question]) -> list[Verdict]:
@@ -63,7 +64,8 @@ def local(questions: list[Question]) -> list[Verdict]:
 JUDGES: dict[str, Callable[[list[Question]], list[Verdict]]] = {
     "word overlap": word_overlap,
     "embedding cosine": cosine,
-    STOCK: stock,
+    STOCK: partial(entailment, stock.on_the_library_graph),
+    TUNED: partial(entailment, stock.on_our_graph),
     "rules": rules,
     "local": local,
 }
@@ -125,6 +127,7 @@ def missed(name: str, found: Quality) -> list[str]:
 
 def report(sets: dict[str, list[claims.Pair]]) -> list[str]:
     """Print the tables, and return the targets that were missed."""
+    stock.weights()  # a download must not count as the stock model's time
     runs = {name: measured(["-m", __spec__.name, "--only", name, *sets]) for name in JUDGES}
     verdicts = {
         name: [Verdict(Relation(r), confidence) for r, confidence in json.loads(run.output)]
@@ -148,9 +151,9 @@ def report(sets: dict[str, list[claims.Pair]]) -> list[str]:
     print("\n| Confidence of `local` | Findings | Mean confidence | Right |\n|---|---|---|---|")
     for band, count, said, right in calibration(everything, verdicts["local"]):
         print(f"| {band} | {count} | {said:.2f} | {right:.2f} |")
-    ratio = runs["local"].seconds / runs[STOCK].seconds
+    ratio, tuned = (runs["local"].seconds / runs[name].seconds for name in (STOCK, TUNED))
     first, again = scans(claims.groups("apart"))
-    print(f"\nlocal takes {ratio:.2f} of the stock model's time.")
+    print(f"\nlocal takes {ratio:.2f} of the stock model's time ({tuned:.2f} on our graph).")
     print(f"Scan of the set kept apart: {first.seconds:.1f} s, {first.megabytes:.0f} MB.")
     print(f"Rescan: {again.seconds:.1f} s, {'a' if again.loaded_a_model else 'no'} model loaded.")
     targets = {

@@ -10,14 +10,20 @@ import torch
 from safetensors.numpy import load_file
 
 from meditate.core.judge.local import cascade, models, runtime, tokens
-from meditate.core.judge.local.decision import Decision, coarse
+from meditate.core.judge.local.decision import Decision, Thresholds, coarse, is_clear
 from meditate.core.judge.local.layout import CLASSES, EXITS
 from meditate.core.judge.local.network import Floats, Network
 from tools.train.claims import Outcome, Pair, outcome
 
 LOST_AT_AN_EXIT = 0.005
 """The share of rightly found pairs that each early exit may cost."""
+CLEARLY_DISTINCT = 0.65
+"""No pair leaves as distinct with less, however few of the dev split's it would cost."""
+CLEARLY_RELATED = {15: 0.95, 18: 0.9, 21: 0.85}
+"""By exit. The heads before these confuse merges and conflicts."""
 MERGE = CONFLICT = 0.5
+SURE = [0.8, 0.8, 0.7]
+DOUBT = 0.2
 
 
 def opinions(adapters: Path, pairs: list[Pair]) -> Floats:
@@ -51,12 +57,24 @@ def scaling(chances: Floats, labels: list[int]) -> tuple[float, list[float]]:
     return round(sharpness.item(), 3), [round(b, 3) for b in bias.tolist()]
 
 
+def thresholds(chances: Floats, labels: list[int]) -> list[Thresholds]:
+    said = coarse(chances[:, -1]).argmax(1)
+    found = (said == labels) & (said != Outcome.DISTINCT)
+    distinct = np.quantile(chances[found, :-1, -1], 1 - LOST_AT_AN_EXIT, axis=0).tolist()
+    return [
+        [*[CLEARLY_RELATED.get(layers, 1.0)] * 2, round(max(chance, CLEARLY_DISTINCT), 4)]
+        for layers, chance in zip(EXITS[:-1], distinct, strict=True)
+    ]
+
+
+def on_leaving(by_exit: Floats, leave: list[Thresholds]) -> Floats:
+    early = zip(by_exit[:-1], leave, strict=True)
+    return next((chances for chances, above in early if is_clear(chances, above)), by_exit[-1])
+
+
 def calibrate(adapters: Path, pairs: list[Pair]) -> Decision:
-    forward = opinions(adapters, pairs)
-    labels = [outcome(pair.relation) for pair in pairs]
-    final = coarse(forward[:, -1])
-    found = (final.argmax(1) == labels) & (final.argmax(1) != Outcome.DISTINCT)
-    leave = np.quantile(forward[found, :-1, -1], 1 - LOST_AT_AN_EXIT, axis=0)
+    chances, labels = opinions(adapters, pairs), [outcome(pair.relation) for pair in pairs]
+    leave = thresholds(chances, labels)
+    final = coarse(np.array([on_leaving(by_exit, leave) for by_exit in chances]))
     digest = hashlib.sha256(adapters.read_bytes()).hexdigest()
-    leaving = [round(chance, 4) for chance in leave.tolist()]
-    return Decision(digest, leaving, *scaling(final, labels), MERGE, CONFLICT)
+    return Decision(digest, leave, *scaling(final, labels), MERGE, CONFLICT, SURE, DOUBT)

@@ -47,9 +47,9 @@ def read(path: Path) -> list[Group]:
 
 
 def groups(split: str) -> list[Group]:
-    """`train`, `dev` or `test`; `apart`, written separately; or `contrasts`, for training only."""
-    if split == "contrasts":
-        return read(DATA / "contrasts.jsonl")
+    """`train`, `dev` or `test`; `apart`, written separately; or a file for training only."""
+    if split == "contrasts" or split.startswith("practice/"):
+        return read(DATA / f"{split}.jsonl")
     if split == "apart":
         return read(DATA / "claims-apart.jsonl")
     everything = (g for path in sorted(DATA.glob("claims/*.jsonl")) for g in read(path))
@@ -74,4 +74,13 @@ def pairs(of: list[Group]) -> list[Pair]:
         Pair(group["claims"][a], group["claims"][b], relation, group["id"])
         for group in of
         for (a, b), relation in relations(group).items()
+    ]
+
+
+def near_misses(of: list[Group]) -> list[Pair]:
+    """The distinct pairs that were written to look related."""
+    return [
+        Pair(group["claims"][a], group["claims"][b], Relation.DISTINCT, group["id"])
+        for group in of
+        for a, b in group.get("near", ())
     ]

@@ -7,25 +7,47 @@ every batch. For claims of some forty tokens that is most of the time saved.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from meditate.core.judge.local import tokens
-from meditate.core.judge.local.layout import CLASSES, EPSILON, MATRICES
+from meditate.core.judge.local.layout import (
+    ALIGNING,
+    CLASSES,
+    EPSILON,
+    EXITS,
+    FIRST_ADAPTED,
+    HEAD_WIDTH,
+    MATRICES,
+)
 
 Weights = dict[str, Tensor]
 HALF = torch.bfloat16
-HEAD_WIDTH = 64
+RANK = 16
+NOTES = 64
 
 
-class Shape(NamedTuple):
-    rank: int
-    first_adapted: int
-    exits: tuple[int, ...]
-    """The last is the number of layers."""
+def packed(matrix: Tensor) -> Tensor:
+    """In the layout that oneDNN multiplies with; it would otherwise repack it for every batch."""
+    return torch.ops.mkldnn._reorder_linear_weight(matrix.contiguous(), 320)
+
+
+def times(x: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(x, matrix, bias, "none", [], "")
+
+
+class FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, x: Tensor, linear: Linear) -> Tensor:
+        context.linear = linear
+        return times(x, linear.forwards, linear.bias)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return times(gradient.contiguous(), context.linear.backwards, None), None
 
 
 class Linear(nn.Module):
@@ -35,6 +57,7 @@ class Linear(nn.Module):
         super().__init__()
         self.weight = weights[f"{name}.weight"].to(HALF)
         self.bias = weights[f"{name}.bias"].to(HALF)
+        self.forwards, self.backwards = packed(self.weight), packed(self.weight.T)
         self.rank = rank
         if rank:
             outputs, inputs = self.weight.shape
@@ -42,8 +65,8 @@ class Linear(nn.Module):
             self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        flat = x.flatten(0, -2).to(HALF)
-        y = F.linear(flat, self.weight, self.bias)
+        flat = x.flatten(0, -2).to(HALF).contiguous()
+        y = FrozenProduct.apply(flat, self)
         if self.rank:
             y = y.addmm_(F.linear(flat, self.down.to(HALF)), self.up.to(HALF).T)
         return y.view(*x.shape[:-1], -1)
@@ -58,7 +81,7 @@ def heads(x: Tensor) -> Tensor:
     return x.unflatten(-1, (-1, HEAD_WIDTH)).movedim(-2, 0).contiguous()
 
 
-def drop(x: Tensor, noise: torch.Generator | None, share: float = 0.1) -> Tensor:
+def drop(x: Tensor, noise: torch.Generator | None, share: float = 0.05) -> Tensor:
     """Dropout of whole channels in a pair, which costs far fewer random numbers."""
     if noise is None:
         return x
@@ -94,25 +117,50 @@ class Layer(nn.Module):
         return normalise(x + drop(fed, noise), self.weights, f"{self.name}.output")
 
 
-class Network(nn.Module):
-    def __init__(self, weights: Weights, shape: Shape) -> None:
+class Alignment(nn.Module):
+    """As in the judge's `exits`. It only reads the states, so it costs the last exit nothing."""
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.weights, self.shape = weights, shape
-        rank, first_adapted, exits = shape
+        self.token, self.match = nn.Linear(width, NOTES), nn.Linear(4, NOTES)
+        self.verdict = nn.Linear(4 * NOTES, len(CLASSES))
+        nn.init.zeros_(self.verdict.weight)
+
+    def forward(self, x: Tensor, sides: Tensor) -> Tensor:
+        shares, inside = sides.mean(1, keepdim=True), sides > 0
+        x = x.detach() - shares @ x.detach()
+        x = x * (shares @ (x * x) + 1e-4).rsqrt()
+        unit = F.normalize(x, dim=-1)
+        across = inside[:, 0, :, None] & inside[:, 1, None]
+        across = across | across.mT
+        cosines = unit @ unit.mT * across
+        best, second = 4 * cosines.amax(-1), inside[:, 1].float()
+        usual = 8 * cosines.sum(-1) / across.sum(-1).clamp(min=1)
+        matches = torch.stack([best, usual, second, best * second], -1)
+        notes = F.relu(self.token(x) + self.match(matches))
+        strongest = (notes[:, None] * inside[..., None]).amax(2)
+        return self.verdict(torch.cat([sides @ notes, strongest], 1).flatten(1))
+
+
+class Network(nn.Module):
+    def __init__(self, weights: Weights, aligning: bool) -> None:
+        super().__init__()
+        self.weights = weights
         width = weights["classifier.weight"].shape[1]
         self.layers = nn.ModuleList(
-            Layer(weights, n, rank if n >= first_adapted else 0) for n in range(exits[-1])
+            Layer(weights, n, RANK if n >= FIRST_ADAPTED else 0) for n in range(EXITS[-1])
         )
         self.marks = nn.Parameter(torch.zeros(4, width))
         self.pooler = Linear(weights, "pooler.dense", 0)
-        self.exits = nn.ModuleDict({str(n): nn.Linear(3 * width, len(CLASSES)) for n in exits})
+        self.exits = nn.ModuleDict({str(n): nn.Linear(3 * width, len(CLASSES)) for n in EXITS})
         for parameter in self.exits.parameters():
             nn.init.zeros_(parameter)
         # The last head starts from the base model's entailment, neutral and contradiction.
         entails, neutral, contradicts = weights["classifier.weight"].float()
         between = (entails + neutral) / 2
         start = torch.stack([entails, entails, between, (contradicts + between) / 2, neutral])
-        self.exits[str(exits[-1])].weight.data[:, :width] = start / 2
+        self.exits[str(EXITS[-1])].weight.data[:, :width] = start / 2
+        self.alignments = nn.ModuleDict({str(n): Alignment(width) for n in ALIGNING if aligning})
 
     def forward(self, batch: tokens.Batch, noise: torch.Generator | None = None) -> Tensor:
         """Logits by pair, exit and class."""
@@ -121,10 +169,12 @@ class Network(nn.Module):
         x = normalise(words, self.weights, "deberta.embeddings")
         logits = []
         for number, layer in enumerate(self.layers):
-            if number == self.shape.first_adapted:
+            if number == FIRST_ADAPTED:
                 x = x + F.one_hot(marks, 4).float() @ self.marks
-            x = layer(x, padding, noise if number >= self.shape.first_adapted else None)
-            if number + 1 in self.shape.exits:
+            x = layer(x, padding, noise if number >= FIRST_ADAPTED else None)
+            if (name := str(number + 1)) in self.exits:
                 summary = [F.gelu(self.pooler(x[:, 0])), (sides @ x).flatten(1)]
-                logits.append(self.exits[str(number + 1)](torch.cat(summary, 1)))
+                logits.append(self.exits[name](torch.cat(summary, 1)))
+                if name in self.alignments:
+                    logits[-1] = logits[-1] + self.alignments[name](x, sides)
         return torch.stack(logits, 1)

@@ -1,4 +1,4 @@
-"""Spends on each pair what it needs: a clearly distinct one leaves after some of the layers.
+"""Spends on each pair what it needs: a clear one leaves after some of the layers.
 
 Runs in a child process.
 """
@@ -13,16 +13,17 @@ from itertools import pairwise
 import numpy as np
 from safetensors.numpy import load_file
 
-from meditate.core.judge.local import models, runtime, tokens
-from meditate.core.judge.local.decision import Decision
-from meditate.core.judge.local.layout import ADAPTERS, CLASSES, EXITS, FIRST_ADAPTED
-from meditate.core.judge.local.network import Floats, Network, softmax
+from meditate.core.judge.local import exits, models, runtime, tokens
+from meditate.core.judge.local.decision import Decision, Thresholds, is_clear
+from meditate.core.judge.local.layout import ADAPTERS, CLASSES, EXITS, FIRST_ADAPTED, FLIP, WIDTH
+from meditate.core.judge.local.network import Floats, Network
 from meditate.core.judge.local.worker import Job
 from meditate.core.judge.protocols import Relation, Verdict
 
-ROUND = 128
+ROUND = 256
 """Questions that are sorted by length together; rounds are answered in order."""
 BATCH_TOKENS = 512
+BATCHES_A_SHARE = 3
 
 Pair = tuple[tokens.Tokens, tokens.Tokens]
 TOO_LONG = Verdict(Relation.DISTINCT, 0.5, "Too long to compare as a whole.")
@@ -41,24 +42,39 @@ def batches(pairs: dict[int, Pair]) -> Iterator[list[int]]:
         yield batch
 
 
-def opinions(network: Network, pairs: Sequence[Pair], leave: Sequence[float]) -> Floats:
+def shares(pairs: dict[int, Pair]) -> Iterator[list[int]]:
+    """The pairs' keys, as one thread takes them: enough to fill a batch after most have left."""
+    share: list[int] = []
+    for number, batch in enumerate(batches(pairs), 1):
+        share += batch
+        if number % min(1 + len(pairs) // ROUND, BATCHES_A_SHARE) == 0:
+            yield share
+            share = []
+    if share:
+        yield share
+
+
+def opinions(network: Network, pairs: Sequence[Pair], leave: Sequence[Thresholds]) -> Floats:
     """The chances by pair, exit and class. A pair that leaves keeps its last opinion."""
-    ids, marks, sides, padding = tokens.batch(pairs)
-    x = network.run(range(FIRST_ADAPTED), network.embed(ids), padding)
-    x += network.fitted["marks"][marks]
     found = np.empty((len(pairs), len(EXITS), len(CLASSES)), np.float32)
-    staying = np.arange(len(pairs))
+    staying = dict(enumerate(pairs))
+    states: dict[int, Floats] = {}
     for step, (start, end) in enumerate(pairwise((FIRST_ADAPTED, *EXITS))):
-        x = network.run(range(start, end), x, padding[staying])
-        summary = np.hstack([network.pooled(x), (sides[staying] @ x).reshape(len(x), -1)])
-        weight, bias = (network.fitted[f"exits.{end}.{part}"] for part in ("weight", "bias"))
-        chances = softmax(summary @ weight.T + bias)
-        found[staying, step:] = chances[:, None]
+        for batch in batches(staying):
+            ids, marks, sides, padding = tokens.batch([pairs[i] for i in batch])
+            if step == 0:
+                x = network.run(range(FIRST_ADAPTED), network.embed(ids), padding)
+                x += network.fitted["marks"][marks]
+            else:
+                x = np.zeros((*ids.shape, WIDTH), np.float32)
+                x[padding == 0] = np.concatenate([states[i] for i in batch])
+            x = network.run(range(start, end), x, padding)
+            found[batch, step:] = exits.chances(network, end, x, sides)[:, None]
+            states |= {i: x[row, : tokens.length(pairs[i])].copy() for row, i in enumerate(batch)}
         if step < len(leave):
-            unsure = chances[:, -1] < leave[step]
-            x, staying = x[unsure], staying[unsure]
-            if not len(staying):
-                break
+            staying = {
+                i: p for i, p in staying.items() if not is_clear(found[i, step], leave[step])
+            }
     return found
 
 
@@ -82,25 +98,27 @@ class Cascade:
         texts = [sorted(q, key=lambda t: (len(self._read(t)), t), reverse=True) for q in questions]
         pairs = {i: (self._read(a), self._read(b)) for i, (a, b) in enumerate(texts)}
 
-        def verdicts(batch: list[int]) -> list[tuple[int, Verdict]]:
-            if tokens.length(pairs[batch[0]]) > tokens.WINDOW:  # and so alone in its batch
-                found = [self._piecewise(*texts[batch[0]])]
-            else:
-                chances = self._chances([pairs[i] for i in batch])
-                found = [
-                    self._decision.verdict(texts[i][0], texts[i][1], row)
-                    for i, row in zip(batch, chances, strict=True)
-                ]
+        def verdicts(share: list[int]) -> list[tuple[int, Verdict]]:
+            whole = [i for i in share if tokens.length(pairs[i]) <= tokens.WINDOW]
+            found = {i: self._piecewise(*texts[i]) for i in share if i not in whole}
+            for i, chances in zip(whole, self._chances([pairs[i] for i in whole]), strict=True):
+                found[i] = self._decision.verdict(texts[i][0], texts[i][1], chances)
             return [
                 (i, verdict if texts[i][0] == questions[i][0] else verdict.flipped())
-                for i, verdict in zip(batch, found, strict=True)
+                for i, verdict in found.items()
             ]
 
-        for answers in self._pool.map(verdicts, batches(pairs)):
+        for answers in self._pool.map(verdicts, shares(pairs)):
             yield from answers
 
     def _chances(self, pairs: list[Pair]) -> Floats:
-        return opinions(self._network, pairs, self._decision.leave)[:, -1]
+        """An unsure pair is read again the other way round, and the two opinions averaged."""
+        found = opinions(self._network, pairs, self._decision.leave)[:, -1]
+        unsure = [i for i, chances in enumerate(found) if not self._decision.is_sure(chances)]
+        turned = [(pairs[i][1], pairs[i][0]) for i in unsure]
+        again = opinions(self._network, turned, self._decision.leave)[:, -1, FLIP]
+        found[unsure] = (found[unsure] + again) / 2
+        return found
 
     def _piecewise(self, longer: str, shorter: str) -> Verdict:
         """A short text, whole, against every stretch of a long one. Never `same`."""

@@ -9,14 +9,17 @@ ADAPTERS = ARTEFACT / "adapters.safetensors"
 DECISION = ARTEFACT / "decision.json"
 LAYER_GRAPH = ARTEFACT / "layer.onnx"
 
-LAYERS = 12
-WIDTH = 768
-HEADS = 12
+LAYERS = 24
+WIDTH = 1024
+HEAD_WIDTH = 64
+HEADS = WIDTH // HEAD_WIDTH
 EPSILON = 1e-7
-FIRST_ADAPTED = 2
+FIRST_ADAPTED = 5
 """The layers below this one are the base model's own."""
-EXITS = (6, 8, 10, 12)
+EXITS = (9, 12, 15, 18, 21, 24)
 """After so many layers, a head gives its opinion."""
+ALIGNING = (9, 12, 15)
+"""The exits whose heads also match the tokens of one text with those of the other."""
 LOUD = 32
 """The input channels of each 8-bit product that stay in floating point."""
 
@@ -27,6 +30,8 @@ CLASSES = (
     Relation.CONFLICT,
     Relation.DISTINCT,
 )
+FLIP = [0, 2, 1, 3, 4]
+"""The order of the classes when A and B are exchanged."""
 
 MATRICES = {
     "query": "attention.self.query_proj",

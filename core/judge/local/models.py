@@ -31,13 +31,13 @@ class ModelFile(NamedTuple):
 
 _MINILM = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 _DEBERTA = (
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
 )
 EMBEDDER_TOKENIZER = ModelFile(*_MINILM, "tokenizer.json", 711_661)
 EMBEDDER_GRAPH = ModelFile(*_MINILM, "onnx/model_quantized.onnx", 22_972_370)
-COMPARER_TOKENIZER = ModelFile(*_DEBERTA, "tokenizer.json", 8_656_646)
-COMPARER_WEIGHTS = ModelFile(*_DEBERTA, "model.safetensors", 368_877_646)
+COMPARER_TOKENIZER = ModelFile(*_DEBERTA, "tokenizer.json", 8_648_889)
+COMPARER_WEIGHTS = ModelFile(*_DEBERTA, "model.safetensors", 870_182_606)
 FILES = (EMBEDDER_TOKENIZER, EMBEDDER_GRAPH, COMPARER_TOKENIZER, COMPARER_WEIGHTS)
 
 DOWNLOAD_MB: int = round(sum(file.size for file in FILES) / 1e6)

@@ -134,8 +134,13 @@ def test_the_artefact_is_small_and_its_parts_belong_together():
     assert Decision.load().adapters == hashlib.sha256(layout.ADAPTERS.read_bytes()).hexdigest()
 
 
-def test_no_test_pair_was_trained_on():
-    def texts(*splits):
-        return {frozenset((p.a, p.b)) for s in splits for p in claims.pairs(claims.groups(s))}
+def test_nothing_that_is_reported_on_was_trained_on():
+    def sources_and_pairs(*splits):
+        groups = [group for split in splits for group in claims.groups(split)]
+        return {g["package"] for g in groups} | {
+            frozenset((p.a, p.b)) for p in claims.pairs(groups)
+        }
 
-    assert not texts("train", "contrasts", "dev") & texts("test", "apart")
+    practice = [f"practice/{path.stem}" for path in claims.DATA.glob("practice/*.jsonl")]
+    fitted = sources_and_pairs("train", "contrasts", "dev", *practice)
+    assert practice and not fitted & sources_and_pairs("test", "apart")
