@@ -47,8 +47,8 @@ def read(path: Path) -> list[Group]:
 
 
 def groups(split: str) -> list[Group]:
-    """`train`, `dev` or `test`; `apart`, written separately; or a file for training only."""
-    if split == "contrasts" or split.startswith("practice/"):
+    """`train`, `dev` or `test`; `apart`, written separately; or the name of another file."""
+    if split in ("contrasts", "restated", "restated-dev") or split.startswith("practice/"):
         return read(DATA / f"{split}.jsonl")
     if split == "apart":
         return read(DATA / "claims-apart.jsonl")
@@ -57,8 +57,10 @@ def groups(split: str) -> list[Group]:
 
 
 def relations(group: Group) -> dict[tuple[int, int], Relation]:
-    """The relation of every two claims of a group, the lower index first."""
-    found = dict.fromkeys(combinations(range(len(group["claims"])), 2), Relation.DISTINCT)
+    """The relation of each labelled pair of a group, the lower index first."""
+    every = combinations(range(len(group["claims"])), 2)
+    labelled = [(a, b) for a, b in every if a == 0 or not group.get("anchored")]
+    found = dict.fromkeys(labelled, Relation.DISTINCT)
     for relation in group["relations"]:
         a, b = relation["a"], relation["b"]
         found[min(a, b), max(a, b)] = {

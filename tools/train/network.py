@@ -25,7 +25,8 @@ from meditate.core.judge.local.layout import (
 )
 
 Weights = dict[str, Tensor]
-HALF = torch.bfloat16
+HALF = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+"""Other processors would only emulate 16 bits."""
 RANK = 16
 NOTES = 64
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -18,6 +19,7 @@ from tools.train.network import Network, Weights
 LONGER_FIRST = 0.75
 """The judge reads the longer text first, so that is the order most often practised."""
 WARM_UP = 0.08
+CERTAIN = torch.eye(len(layout.CLASSES))
 ERRORS = "errors"
 """Beside the weights, a round's result holds the last error on each example so far."""
 
@@ -31,6 +33,10 @@ class Round(NamedTuple):
     last_rate: float
     aligning: bool = False
     """Whether the alignment heads learn too. They wait until the layers have nearly settled."""
+    at_random: int = 0
+    """How many earlier examples it repeats whatever their error, so that nothing is unlearned."""
+    padded: int = 0
+    """How many it repeats with unrelated claims added to one side, as in a long entry."""
 
     def rate(self, done: float) -> float:
         return min(done / WARM_UP, 1) * (self.first_rate * (1 - done) + self.last_rate * done)
@@ -42,6 +48,7 @@ ROUNDS = (
     Round(("practice/2",), 0, 3.5e-4, 2.8e-4),
     Round(("practice/3",), 0, 2.8e-4, 1.8e-4, aligning=True),
     Round(("practice/4", "train"), 1500, 1.8e-4, 0, aligning=True),
+    Round(("restated",), 0, 1.5e-4, 0, aligning=True, at_random=1800, padded=300),
 )
 
 
@@ -75,13 +82,24 @@ def worth_showing(name: str) -> list[claims.Pair]:
 
 
 def examples(rounds: tuple[Round, ...]) -> list[fit.Example]:
-    certain = torch.eye(len(layout.CLASSES))
     return [
-        fit.Example(read(pair.a), read(pair.b), certain[layout.CLASSES.index(pair.relation)])
+        fit.Example(read(pair.a), read(pair.b), CERTAIN[layout.CLASSES.index(pair.relation)])
         for each in rounds
         for name in each.fresh
         for pair in worth_showing(name)
     ]
+
+
+def pad(example: fit.Example, others: list[fit.Example], chance: random.Random) -> fit.Example:
+    """The text that says more stays so, and the same claim becomes a contained one."""
+    a, b, relation = example.a, example.b, layout.CLASSES[int(example.target.argmax())]
+    if relation is Relation.B_CONTAINS_A:
+        a, b = b, a
+    if relation in (Relation.SAME, Relation.B_CONTAINS_A):
+        relation = Relation.A_CONTAINS_B
+    parts = [a, *(other.a for other in chance.sample(others, chance.choice([1, 1, 2, 3, 6])))]
+    chance.shuffle(parts)
+    return fit.Example(tuple(chain(*parts)), b, CERTAIN[layout.CLASSES.index(relation)])
 
 
 def play(number: int, before: Weights) -> Weights:
@@ -90,6 +108,8 @@ def play(number: int, before: Weights) -> Weights:
     for example, error in zip(earlier, before[ERRORS].tolist() if before else [], strict=True):
         example.error = error
     again = sorted(earlier, key=lambda e: chance.expovariate(0.03 + e.error))[: this.again]
+    again += chance.sample(earlier, this.at_random)
+    again += [pad(example, earlier, chance) for example in chance.sample(earlier, this.padded)]
     for example in fresh + again:
         example.turn(longer_first=chance.random() < LONGER_FIRST)
     learner = network(before, this.aligning)

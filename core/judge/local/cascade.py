@@ -78,6 +78,16 @@ def opinions(network: Network, pairs: Sequence[Pair], leave: Sequence[Thresholds
     return found
 
 
+def considered(network: Network, pairs: Sequence[Pair], decision: Decision) -> Floats:
+    """The chances by pair and class. An unsure pair gets the mean of reading it both ways round."""
+    found = opinions(network, pairs, decision.leave)[:, -1]
+    unsure = [i for i, chances in enumerate(found) if not decision.is_sure(chances)]
+    turned = [(pairs[i][1], pairs[i][0]) for i in unsure]
+    again = opinions(network, turned, decision.leave)[:, -1, FLIP]
+    found[unsure] = (found[unsure] + again) / 2
+    return found
+
+
 def windows(text: tokens.Tokens, size: int) -> list[tokens.Tokens]:
     """Stretches that overlap by half and cover the text."""
     starts = [*range(0, len(text) - size, size // 2), len(text) - size]
@@ -112,13 +122,7 @@ class Cascade:
             yield from answers
 
     def _chances(self, pairs: list[Pair]) -> Floats:
-        """An unsure pair is read again the other way round, and the two opinions averaged."""
-        found = opinions(self._network, pairs, self._decision.leave)[:, -1]
-        unsure = [i for i, chances in enumerate(found) if not self._decision.is_sure(chances)]
-        turned = [(pairs[i][1], pairs[i][0]) for i in unsure]
-        again = opinions(self._network, turned, self._decision.leave)[:, -1, FLIP]
-        found[unsure] = (found[unsure] + again) / 2
-        return found
+        return considered(self._network, pairs, self._decision)
 
     def _piecewise(self, longer: str, shorter: str) -> Verdict:
         """A short text, whole, against every stretch of a long one. Never `same`."""

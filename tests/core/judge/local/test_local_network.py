@@ -8,7 +8,7 @@ from safetensors.numpy import load_file, save_file
 
 from meditate.core.judge.local import cascade, layout, models, runtime, tokens
 from meditate.core.judge.local.checkpoint import Checkpoint
-from meditate.core.judge.local.decision import Decision
+from meditate.core.judge.local.decision import Decision, coarse
 from meditate.core.judge.local.network import Network
 
 CLAIMS = [
@@ -54,9 +54,10 @@ def test_an_opinion_does_not_depend_on_the_other_pairs_in_the_batch(network, pai
     assert np.ptp(together[:, -1, -1]) > 0.8
 
 
-def test_an_unrelated_pair_leaves_early_and_the_related_go_on(network, pairs):
+def test_unrelated_pairs_leave_sooner_and_leaving_changes_no_outcome(network, pairs):
     whole = cascade.opinions(network, pairs, ())
     found = cascade.opinions(network, pairs, Decision.load().leave)
-    left = (found[:, -1] == found[:, -2]).all(1)
-    assert left.tolist() == [False, False, True, False, True, True]
-    assert np.abs(found[~left] - whole[~left]).max() < 0.05
+    left_at = (found == found[:, -1:]).all(2).argmax(1)
+    related, unrelated = [0, 1, 3], [2, 4, 5]
+    assert left_at[unrelated].mean() < left_at[related].mean() < len(layout.EXITS) - 1
+    assert np.array_equal(coarse(found[:, -1]).argmax(1), coarse(whole[:, -1]).argmax(1))

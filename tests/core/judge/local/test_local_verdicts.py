@@ -142,5 +142,5 @@ def test_nothing_that_is_reported_on_was_trained_on():
         }
 
     practice = [f"practice/{path.stem}" for path in claims.DATA.glob("practice/*.jsonl")]
-    fitted = sources_and_pairs("train", "contrasts", "dev", *practice)
+    fitted = sources_and_pairs("train", "contrasts", "restated", "dev", "restated-dev", *practice)
     assert practice and not fitted & sources_and_pairs("test", "apart")
