@@ -37,6 +37,8 @@ class Round(NamedTuple):
     """How many earlier examples it repeats whatever their error, so that nothing is unlearned."""
     padded: int = 0
     """How many it repeats with unrelated claims added to one side, as in a long entry."""
+    kept: float = 1
+    """The share of its change to the weights that stays: less, where it would unlearn."""
 
     def rate(self, done: float) -> float:
         return min(done / WARM_UP, 1) * (self.first_rate * (1 - done) + self.last_rate * done)
@@ -48,7 +50,7 @@ ROUNDS = (
     Round(("practice/2",), 0, 3.5e-4, 2.8e-4),
     Round(("practice/3",), 0, 2.8e-4, 1.8e-4, aligning=True),
     Round(("practice/4", "train"), 1500, 1.8e-4, 0, aligning=True),
-    Round(("restated",), 0, 1.5e-4, 0, aligning=True, at_random=1800, padded=300),
+    Round(("restated",), 0, 1.5e-4, 0, aligning=True, at_random=1800, padded=300, kept=0.5),
 )
 
 
@@ -113,5 +115,7 @@ def play(number: int, before: Weights) -> Weights:
     for example in fresh + again:
         example.turn(longer_first=chance.random() < LONGER_FIRST)
     learner = network(before, this.aligning)
+    start = {name: tensor.clone() for name, tensor in learner.state_dict().items()}
     fit.fit(learner, fresh + again, this.rate, chance)
-    return learner.state_dict() | {ERRORS: torch.tensor([e.error for e in earlier + fresh])}
+    fitted = {name: start[name].lerp(end, this.kept) for name, end in learner.state_dict().items()}
+    return fitted | {ERRORS: torch.tensor([e.error for e in earlier + fresh])}
