@@ -8,22 +8,25 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from meditate.core.judge.local import exits, models, runtime, tokens
-from meditate.core.judge.local.decision import Decision, Thresholds, is_clear
+from meditate.core.judge.local.decision import REASONS, Decision, Thresholds, is_clear
 from meditate.core.judge.local.layout import ADAPTERS, CLASSES, EXITS, FIRST_ADAPTED, FLIP, WIDTH
 from meditate.core.judge.local.network import Floats, Network
 from meditate.core.judge.local.worker import Job
 from meditate.core.judge.protocols import Relation, Verdict
+from meditate.core.text import sentences
 
 ROUND = 256
 """Questions that are sorted by length together; rounds are answered in order."""
 BATCH_TOKENS = 512
 BATCHES_A_SHARE = 3
+PIECE_CONFIDENCE = 0.8
+"""What a verdict on one stretch of a long text needs: every stretch is a chance to be wrong."""
 
 Pair = tuple[tokens.Tokens, tokens.Tokens]
 TOO_LONG = Verdict(Relation.DISTINCT, 0.5, "Too long to compare as a whole.")
@@ -94,6 +97,17 @@ def windows(text: tokens.Tokens, size: int) -> list[tokens.Tokens]:
     return [text[start : start + size] for start in starts]
 
 
+def stretches(parts: Sequence[tokens.Tokens], least: int, most: int) -> Iterator[tokens.Tokens]:
+    """Each sentence, with those after it that bring it to `least` tokens, in windows of `most`."""
+    for start in range(len(parts)):
+        stretch: tuple[int, ...] = ()
+        for part in islice(parts, start, None):
+            stretch += tuple(part)
+            if len(stretch) >= least:
+                break
+        yield from windows(stretch, most) if len(stretch) > most else [stretch]
+
+
 class Cascade:
     def __init__(self, pool: Executor) -> None:
         self._pool = pool
@@ -125,19 +139,28 @@ class Cascade:
         return considered(self._network, pairs, self._decision)
 
     def _piecewise(self, longer: str, shorter: str) -> Verdict:
-        """A short text, whole, against every stretch of a long one. Never `same`."""
-        long, short = self._read(longer), self._read(shorter)
-        size = tokens.WINDOW // 2
-        if len(short) > size - 3:
+        """A short text against every stretch of a long one. Never `same`.
+
+        The stretches are about as long as the short text, since a claim gets lost among others.
+        """
+        short, most = self._read(shorter), tokens.WINDOW // 2
+        if len(short) > most - 3:
             return TOO_LONG
+        parts = [self._read(sentence) for sentence in sentences(longer)]
+        pairs = dict(enumerate((piece, short) for piece in stretches(parts, len(short), most)))
         found = [
-            self._decision.verdict(longer, shorter, self._chances([(window, short)])[0])
-            for window in windows(long, size)
+            self._decision.verdict(longer, shorter, chances)
+            for batch in batches(pairs)  # not all at once: memory would grow with the text
+            for chances in self._chances([pairs[i] for i in batch])
         ]
-        for relation in Relation.CONFLICT, Relation.A_CONTAINS_B:
-            if agreeing := [verdict for verdict in found if verdict.relation is relation]:
-                return max(agreeing, key=lambda verdict: verdict.confidence)
-        return Verdict(Relation.DISTINCT, min(verdict.confidence for verdict in found))
+        conflict = max((v.confidence for v in found if v.relation is Relation.CONFLICT), default=0)
+        inside = Relation.SAME, Relation.A_CONTAINS_B
+        contained = max((v.confidence for v in found if v.relation in inside), default=0)
+        if conflict >= PIECE_CONFIDENCE:
+            return Verdict(Relation.CONFLICT, conflict, REASONS[Relation.CONFLICT])
+        if contained >= PIECE_CONFIDENCE and not conflict:
+            return Verdict(Relation.A_CONTAINS_B, contained, REASONS[Relation.A_CONTAINS_B])
+        return Verdict(Relation.DISTINCT, 0.5)
 
 
 def job() -> Job:
