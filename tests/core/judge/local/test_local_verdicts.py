@@ -36,9 +36,9 @@ def test_quality_floor_on_a_fixed_sample(comparer):
     """Guards against a worse judge, with room for rounding. The targets are the benchmark's."""
     pairs = claims.pairs(claims.groups("apart")[::3])
     found = quality(pairs, verdicts(comparer, [(pair.a, pair.b) for pair in pairs]))
-    assert found.merge.f1 >= 0.83 and found.merge.precision >= 0.88
-    assert found.conflict.f1 >= 0.58 and found.conflict.precision >= 0.5
-    assert found.conflicts_merged <= 0.12
+    assert found.merge.f1 >= 0.9 and found.merge.precision >= 0.92
+    assert found.conflict.f1 >= 0.76 and found.conflict.precision >= 0.8
+    assert found.conflicts_merged <= 0.06
 
 
 def test_an_expired_token_is_one_claim_and_the_comparison_another(comparer):
@@ -103,6 +103,25 @@ def test_windows_cover_a_long_text():
     found = cascade.windows(text, 256)
     assert {len(window) for window in found} == {256}
     assert {token for window in found for token in window} == set(text)
+
+
+def test_stretches_start_at_each_sentence_and_stay_within_their_bounds():
+    parts = [(1, 2), (3,), (4, 5, 6), (7, 8, 9, 10, 11, 12), (13,)]
+    assert list(cascade.stretches(parts, 3, 4)) == [
+        (1, 2, 3),
+        (3, 4, 5, 6),
+        (4, 5, 6),
+        (7, 8, 9, 10),
+        (9, 10, 11, 12),
+        (13,),
+    ]
+
+
+def test_a_long_text_can_contradict_a_short_one_or_say_nothing_of_it(comparer):
+    claim = "The fire door must stay locked at night."
+    against = f"{FILLER} The fire door must be left unlocked at night."
+    found = verdicts(comparer, [(claim, against), (claim, FILLER)])
+    assert [each.relation for each in found] == [Relation.CONFLICT, Relation.DISTINCT]
 
 
 def test_a_short_text_is_found_at_the_end_of_a_long_one(comparer):
