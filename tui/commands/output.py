@@ -46,9 +46,9 @@ class ProgressLine:
 
     def downloading(self, done: int, total: int) -> None:
         if not self._announced:
-            warn(f"Downloading the local models, {total // 10**6} MB, once.")
+            warn(f"Downloading the local models, {total / 1e6:.0f} MB, once.")
             self._announced = True
-        self.show("downloading", done // 10**6, total // 10**6, " MB")
+        self.show("downloading", round(done / 1e6), round(total / 1e6), " MB")
 
     def clear(self) -> None:
         if self._drawn:
