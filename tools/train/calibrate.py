@@ -17,8 +17,8 @@ from tools.train.claims import Outcome, Pair, outcome
 
 LOST_AT_AN_EXIT = 0.005
 """The share of rightly found pairs that each early exit may cost."""
-CLEARLY_DISTINCT = 0.65
-"""No pair leaves as distinct with less, however few of the dev split's it would cost."""
+CLEARLY_DISTINCT = {9: 0.95, 12: 0.95, 15: 0.65, 18: 0.65, 21: 0.65}
+"""By exit, the least chance, however few dev pairs it would cost. The first heads are hasty."""
 CLEARLY_RELATED = {15: 0.95, 18: 0.9, 21: 0.85}
 """By exit. The heads before these confuse merges and conflicts."""
 MERGE = CONFLICT = 0.5
@@ -62,7 +62,7 @@ def thresholds(chances: Floats, labels: list[int]) -> list[Thresholds]:
     found = (said == labels) & (said != Outcome.DISTINCT)
     distinct = np.quantile(chances[found, :-1, -1], 1 - LOST_AT_AN_EXIT, axis=0).tolist()
     return [
-        [*[CLEARLY_RELATED.get(layers, 1.0)] * 2, round(max(chance, CLEARLY_DISTINCT), 4)]
+        [*[CLEARLY_RELATED.get(layers, 1.0)] * 2, round(max(chance, CLEARLY_DISTINCT[layers]), 4)]
         for layers, chance in zip(EXITS[:-1], distinct, strict=True)
     ]
 
